@@ -1,0 +1,1 @@
+"""ZAP, a zero-shot robotic assembly planner."""

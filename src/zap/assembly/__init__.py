@@ -1,0 +1,1 @@
+"""Parts, poses and units; reading CAD and meshes; the plan and its folder."""

@@ -1,0 +1,138 @@
+"""A plan and the record of its search. docs/plan-format.md describes every field."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from zap.arrays import Vector
+from zap.assembly.model import Assembly
+from zap.assembly.pose import Pose
+
+Status = Literal["planned", "no_plan", "out_of_budget"]
+Level = Literal["sequenced", "stable", "robot-ready"]
+Check = Literal[
+    "path", "table", "connection", "look-ahead", "stability", "gravity", "grasp", "reach"
+]
+
+LEVELS: tuple[Level, ...] = ("sequenced", "stable", "robot-ready")
+MAX_TOLERANCE = 0.001  # of size, by default
+MAX_CONTACT_GAP = 0.015  # of size
+START_CLEARANCE = 0.02  # of size, between the convex hulls where a path starts
+MAX_HELD = 2  # in a stable plan
+
+
+@dataclass(frozen=True)
+class Stance:
+    """How the work is clamped. A change of stance is a turn."""
+
+    onto: str
+    up: Vector
+    table: float
+
+
+@dataclass(frozen=True)
+class Step:
+    """Joins the group of `part` to the group of `onto`."""
+
+    part: str
+    onto: str
+    path: tuple[Pose, ...]
+    up: Vector
+    table: float
+    hold: tuple[str, ...]
+    rationale: str
+
+    @property
+    def stance(self) -> Stance:
+        return Stance(self.onto, self.up, self.table)
+
+
+@dataclass(frozen=True)
+class Rejection:
+    """Why `part` cannot go in: which check failed, with which other parts, and where."""
+
+    check: Check
+    part: str
+    others: tuple[str, ...]
+    reason: str
+    point: Vector | None = None
+    path: tuple[Pose, ...] = ()  # the path that was tried, in the form of a step's
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """One candidate that the search tried: a node of the explored tree."""
+
+    parent: int | None  # index of the attempt that it builds on; None on the bare base
+    part: str
+    stance: Stance
+    rejection: Rejection | None  # None if the step was accepted
+    step: int | None = None  # index in `Plan.steps`, if the plan uses it
+
+
+@dataclass(frozen=True)
+class Interference:
+    """Two parts that overlap by more than the tolerance when assembled."""
+
+    parts: tuple[str, str]
+    depth: float
+    point: Vector | None = None
+
+
+@dataclass(frozen=True)
+class Blocked:
+    """The smallest group found that cannot be put together, and what stops each member."""
+
+    kind: Literal["path", "connection", "robot", "pose"]
+    parts: tuple[str, ...]
+    reason: str
+    rejections: tuple[Rejection, ...] = ()
+
+
+@dataclass(frozen=True)
+class Effort:
+    """What the search cost."""
+
+    seconds: float = 0.0
+    verifier_calls: int = 0
+    backtracks: int = 0
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The planner's answer: verified steps, or the reason that there are none."""
+
+    assembly: Assembly
+    status: Status
+    tolerance: float
+    contact_gap: float
+    level: Level | None = None
+    steps: tuple[Step, ...] = ()
+    interferences: tuple[Interference, ...] = ()
+    blocked: Blocked | None = None
+    attempts: tuple[Attempt, ...] = ()
+    notes: tuple[str, ...] = ()  # sentences that the user should read
+    effort: Effort = Effort()
+
+
+@dataclass(frozen=True)
+class Join:
+    """A step, with the two groups that it joins."""
+
+    step: Step
+    moving: frozenset[str]
+    still: frozenset[str]
+    turn: bool  # the still group is clamped differently than in its previous step
+
+
+def joins(steps: tuple[Step, ...]) -> list[Join]:
+    """Replay the steps. Each part starts as a group of its own."""
+    groups: dict[str, frozenset[str]] = {}
+    stances: dict[frozenset[str], Stance] = {}
+    result = []
+    for step in steps:
+        moving, still = (groups.get(name, frozenset({name})) for name in (step.part, step.onto))
+        result.append(Join(step, moving, still, stances.get(still, step.stance) != step.stance))
+        joined = moving | still
+        groups.update(dict.fromkeys(joined, joined))
+        stances[joined] = step.stance
+    return result

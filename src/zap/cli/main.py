@@ -1,0 +1,37 @@
+"""The entry point. Subcommands import the library only when they run, so that help is instant."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from zap.errors import ZapError
+
+# Each is a module of this package with `configure(parser)` and `run(args) -> int`.
+COMMANDS: tuple[str, ...] = ()
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    # Our matrices are small: more BLAS threads would only spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    args = _parser().parse_args(argv)
+    try:
+        return int(args.run(args))
+    except ZapError as error:
+        print(f"zap: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("zap: interrupted", file=sys.stderr)
+        return 130
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="zap", description="Zero-shot robotic assembly planner.")
+    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+    for name in COMMANDS:
+        module = import_module(f"zap.cli.{name}")
+        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
+        module.configure(command)
+        command.set_defaults(run=module.run)
+    return parser

@@ -1,0 +1,1 @@
+"""Features, contacts and swept motion."""

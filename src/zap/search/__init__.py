@@ -1,0 +1,1 @@
+"""IDA, and the proposers that need no model."""
