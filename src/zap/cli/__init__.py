@@ -1,1 +1,1 @@
-"""The `zap` command: one file per subcommand."""
+"""The `zap` command."""

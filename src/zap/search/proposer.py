@@ -1,4 +1,4 @@
-"""What IDA asks of a proposer. A proposer only orders candidates, so it cannot make a plan wrong."""
+"""What IDA asks of a proposer. It only orders candidates, so it cannot make a plan wrong."""
 
 from dataclasses import dataclass
 from typing import Protocol
