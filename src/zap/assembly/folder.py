@@ -1,0 +1,145 @@
+"""The plan folder: `plan.json`, the part meshes and further files. See docs/plan-format.md."""
+
+import hashlib
+import io
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from types import MappingProxyType
+from typing import Any, Literal
+
+import msgspec
+import numpy as np
+
+from zap.arrays import Floats, Vector, as_vector, unit
+from zap.assembly import store
+from zap.assembly.model import Mesh, Part
+from zap.assembly.plan import Plan
+from zap.assembly.pose import Pose
+from zap.assembly.store import require_writable
+from zap.errors import InputError
+
+__all__ = ["NO_EXTRAS", "read_plan", "require_writable", "write_plan"]
+
+NO_EXTRAS: Mapping[str, bytes] = MappingProxyType({})
+
+_FAR = 16  # times its own size from the origin: there float32 starts to cost a mesh its detail
+_STL_TRIANGLE = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("spare", "<u2")])
+
+
+class _StoredPart(msgspec.Struct):
+    mesh: str
+    pose: tuple[float, float, float, float, float, float, float]
+    origin: Vector = (0.0, 0.0, 0.0)
+
+
+class _Stored(msgspec.Struct):
+    """The fields of plan.json that differ from those of `Plan`."""
+
+    format: Literal["zap-plan"]
+    version: Literal[1]
+    parts: list[_StoredPart]
+    assembly: dict[str, Any] = {}
+
+
+def write_plan(plan: Plan, folder: Path, extras: Mapping[str, bytes] = NO_EXTRAS) -> None:
+    """Save `plan`, with `extras` by relative path. An earlier plan stays whole on failure."""
+    meshes: dict[str, bytes] = {}
+    stored: dict[Mesh, tuple[str, Floats]] = {}
+    parts = []
+    for part in plan.assembly.parts:
+        if part.mesh not in stored:
+            origin = _origin(part.mesh)
+            content = _to_stl(part.mesh, origin)
+            stored[part.mesh] = (_mesh_path(part.name, content), origin)
+            meshes[stored[part.mesh][0]] = content
+        path, origin = stored[part.mesh]
+        moved = {"mesh": path, "pose": _shifted(part.pose, origin), "origin": as_vector(origin)}
+        parts.append(_fields(part) | moved)
+    document = {"format": store.FORMAT, "version": 1, **_fields(plan), "parts": parts}
+    document["assembly"] = _fields(plan.assembly, without="parts")
+    document["attempts"] = document.pop("attempts")  # the longest field goes last
+    document["files"] = [*meshes, *extras]
+    text = msgspec.json.encode(document, enc_hook=lambda number: number.tolist())
+    store.commit(folder, msgspec.json.format(text, indent=1) + b"\n", meshes, extras)
+
+
+def read_plan(folder: Path) -> Plan:
+    """Load a plan folder, ours or another program's. Its claims are not checked."""
+    path = store.inside(folder, store.INDEX)
+    try:
+        document = msgspec.json.decode(path.read_text(encoding="utf-8-sig"))
+        stored = msgspec.convert(document, _Stored)
+        blank = {"mesh": {"vertices": (), "faces": ()}}
+        parts = [part | blank for part in document["parts"]]
+        document["assembly"] = {"name": path.parent.name, **stored.assembly, "parts": parts}
+        plan = msgspec.convert(document, Plan, dec_hook=lambda _, empty: np.array(empty))
+    except OSError as error:
+        raise InputError(f"{folder / store.INDEX}: {error.strerror}") from error
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        raise InputError(f"{path}: not a version 1 plan: {error}") from error
+    if not parts:
+        raise InputError(f"{path}: the plan has no parts")
+    keys = [(part.mesh, part.origin) for part in stored.parts]
+    meshes = {key: _from_stl(store.inside(folder, key[0]), key[1]) for key in dict.fromkeys(keys)}
+    loaded = (
+        _restored(part, meshes[key], key[1], path)
+        for part, key in zip(plan.assembly.parts, keys, strict=True)
+    )
+    return replace(plan, assembly=replace(plan.assembly, parts=tuple(loaded)))
+
+
+def _fields(value: Any, without: str = "") -> dict[str, Any]:
+    return {name: getattr(value, name) for name in value.__dataclass_fields__ if name != without}
+
+
+def _restored(part: Part, mesh: Mesh, origin: Vector, path: Path) -> Part:
+    if abs(np.linalg.norm(part.pose[3:]) - 1) > 1e-3:
+        raise InputError(f"{path}: the pose of {part.name!r} has no unit quaternion")
+    return replace(part, mesh=mesh, pose=_shifted(part.pose, -np.array(origin)))
+
+
+def _origin(mesh: Mesh) -> Floats:
+    """The point of the mesh's frame that becomes the STL file's origin."""
+    columns = np.ascontiguousarray(mesh.vertices.T)
+    low, high = columns.min(axis=1), columns.max(axis=1)
+    far = np.abs(low).max() > _FAR * (high - low).max()
+    return (low + high) / 2 if far else np.zeros(3)
+
+
+def _shifted(pose: Pose, origin: Floats) -> Pose:
+    x, y, z = as_vector(pose.apply(origin)) if origin.any() else pose[:3]
+    return pose._replace(x=x, y=y, z=z)
+
+
+def _mesh_path(name: str, content: bytes) -> str:
+    """Named after its content, so that a new plan's mesh never overwrites an old plan's."""
+    words = re.sub("[^a-z0-9]+", "-", name.lower())[:40].strip("-")
+    return f"meshes/{words or 'part'}-{hashlib.sha256(content).hexdigest()[:12]}.stl"
+
+
+def _to_stl(mesh: Mesh, origin: Floats) -> bytes:
+    corners = (mesh.vertices - origin).take(mesh.faces, axis=0)
+    triangles = np.zeros(len(corners), _STL_TRIANGLE)
+    triangles["corners"] = corners
+    triangles["normal"] = unit(
+        np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+    )
+    return b"metres".ljust(80) + len(corners).to_bytes(4, "little") + triangles.tobytes()
+
+
+def _from_stl(path: Path, origin: Vector) -> Mesh:
+    from trimesh.exchange.stl import HeaderError, load_stl_binary  # slow to import
+
+    if not path.is_file():
+        raise InputError(f"{path}: this mesh of the plan is missing")
+    try:
+        corners = load_stl_binary(io.BytesIO(path.read_bytes())).get("vertices", ())
+    except (OSError, HeaderError, ValueError) as error:
+        raise InputError(f"{path}: not a binary STL file: {error}") from error
+    if not len(corners) or not np.isfinite(corners).all():
+        raise InputError(f"{path}: no triangles, or coordinates that are not finite")
+    rows = np.ascontiguousarray(corners + 0.0, np.float32).view("V12").ravel()
+    _, first, index = np.unique(rows, return_index=True, return_inverse=True)
+    return Mesh(corners[first] + np.array(origin), index.reshape(-1, 3))

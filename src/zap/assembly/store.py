@@ -1,0 +1,146 @@
+"""Puts a plan's files on disk without ever leaving half a plan or losing a user's file.
+
+Every byte goes to a hidden stage first. Then files are only renamed, and the rename of `plan.json`
+is the moment at which the new plan takes over. The folder itself stays, since it may be a mount
+point or a shell's working directory.
+"""
+
+import contextlib
+import fcntl
+import os
+import secrets
+import shutil
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+import msgspec
+
+from zap.errors import InputError
+
+FORMAT = "zap-plan"
+INDEX = "plan.json"
+REPORT = "report.html"
+
+_STAGE = ".zap-stage"
+
+
+class _Index(msgspec.Struct):
+    format: str
+    files: list[str] = []
+
+
+def inside(folder: Path, relative: str) -> Path:
+    """The path of a plan's file, which may not lead out of its folder, even through a link."""
+    if "\0" not in relative and not Path(relative).is_absolute():
+        path, root = (Path(os.path.realpath(each)) for each in (folder / relative, folder))
+        if root in path.parents:
+            return path
+    raise InputError(f"{folder}: {relative!r} points outside the plan folder")
+
+
+def require_writable(folder: Path) -> None:
+    """Raise `InputError` unless `folder` is new, empty or a plan, and can be written."""
+    with _explained(folder):
+        nearest = next(path for path in (folder, *folder.parents) if os.path.lexists(path))
+        if not nearest.is_dir():
+            raise InputError(f"{nearest}: not a folder")
+        if not os.access(nearest, os.W_OK | os.X_OK):
+            raise InputError(f"{nearest}: this folder is read-only")
+        if nearest == folder and _owned(folder) is None:
+            raise InputError(f"{folder}: not empty and not a plan; choose a new or empty folder")
+
+
+def commit(
+    folder: Path, index: bytes, meshes: Mapping[str, bytes], extras: Mapping[str, bytes]
+) -> None:
+    """Write a plan. A mesh's path must depend on its content."""
+    require_writable(folder)
+    files = {**meshes, INDEX: index, **extras}  # in the order of their renames
+    for name in files:
+        inside(folder, name)
+    with _explained(folder):
+        if folder.exists():
+            with _locked(folder):
+                _refuse_overwriting(folder, extras)
+                _update(folder, files)
+        else:
+            with _staged(folder.with_name(f"{_STAGE}-{secrets.token_hex(4)}"), files) as stage:
+                stage.rename(folder)
+
+
+def _listed(folder: Path) -> set[str] | None:
+    """The files that the plan in `folder` calls its own. None if there is no plan."""
+    try:
+        index = msgspec.json.decode((folder / INDEX).read_text(encoding="utf-8-sig"), type=_Index)
+    except (FileNotFoundError, IsADirectoryError, UnicodeError, msgspec.DecodeError):
+        return None
+    return set(index.files) if index.format == FORMAT else None
+
+
+def _owned(folder: Path) -> set[str] | None:
+    """The files of the earlier plan and of a killed write. None if the folder is not ours."""
+    earlier, killed = _listed(folder), _listed(folder / _STAGE)
+    empty = all(path.name == _STAGE for path in folder.iterdir())
+    if earlier is None and not empty and (killed is None or (folder / INDEX).exists()):
+        return None
+    return (earlier or set()) | (killed or set())
+
+
+def _refuse_overwriting(folder: Path, extras: Mapping[str, bytes]) -> None:
+    ours = {REPORT, *(_listed(folder) or ())}
+    for name in extras:
+        if (folder / name).is_dir() or (name not in ours and os.path.lexists(folder / name)):
+            raise InputError(f"{folder / name}: in the way of the new plan's file; move it")
+
+
+def _update(folder: Path, files: Mapping[str, bytes]) -> None:
+    stale = (_owned(folder) or set()) - set(files)
+    shutil.rmtree(folder / _STAGE, ignore_errors=True)
+    with _staged(folder / _STAGE, files) as stage:
+        for parent in {(folder / name).parent for name in files}:
+            parent.mkdir(parents=True, exist_ok=True)
+        try:
+            _move(stage, folder, files)
+        except KeyboardInterrupt:
+            _move(stage, folder, files)  # too late to go back
+            raise
+    for name in stale:
+        with contextlib.suppress(OSError, InputError):
+            if inside(folder, name) != inside(folder, INDEX):
+                (folder / name).unlink()
+
+
+def _move(stage: Path, folder: Path, files: Mapping[str, bytes]) -> None:
+    for name in files:
+        if (stage / name).exists():
+            (stage / name).replace(folder / name)
+
+
+@contextlib.contextmanager
+def _staged(stage: Path, files: Mapping[str, bytes]) -> Iterator[Path]:
+    try:
+        for name, content in files.items():
+            (stage / name).parent.mkdir(parents=True, exist_ok=True)
+            (stage / name).write_bytes(content)
+        yield stage
+    finally:
+        shutil.rmtree(stage, ignore_errors=True)
+
+
+@contextlib.contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    """Two writers take turns."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)
+
+
+@contextlib.contextmanager
+def _explained(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"{folder}: cannot write the plan: {error.strerror}") from error
