@@ -17,7 +17,7 @@ def as_vector(values: Floats) -> Vector:
 
 def unit(vectors: Floats) -> Floats:
     """Scale along the last axis to length one. Zero vectors stay zero."""
-    scaled: Floats = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-300)
+    scaled: Floats = vectors / np.maximum(norm(vectors), 1e-300)[..., None]
     return scaled
 
 
@@ -35,3 +35,21 @@ def frame(axis: Floats) -> Floats:
     b = x * y * a
     first = [1 + sign * x * x * a, sign * b, -sign * x]
     return np.array([first, [b, sign + y * y * a, -y], [x, y, z]])
+
+
+def cross(a: Floats, b: Floats) -> Floats:
+    """`np.cross` without its overhead, which dominates on short arrays."""
+    (ax, ay, az), (bx, by, bz) = ((v[..., 0], v[..., 1], v[..., 2]) for v in (a, b))
+    return np.stack([ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx], axis=-1)
+
+
+def norm(vectors: Floats) -> Floats:
+    """Row-wise length."""
+    return np.sqrt(dot(vectors, vectors))
+
+
+def thinned(indices: Ints, most: int) -> Ints:
+    """At most `most` of the indices, evenly spread."""
+    if len(indices) <= most:
+        return indices
+    return indices[np.linspace(0, len(indices) - 1, most).astype(np.int64)]
