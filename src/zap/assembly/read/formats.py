@@ -1,0 +1,70 @@
+"""Read one file, whatever its format. Each reader's libraries are imported only when needed."""
+
+import pkgutil
+import zipfile
+from pathlib import Path
+
+from zap.assembly.read import limits
+from zap.assembly.read.child import read_in_child
+from zap.assembly.read.tree import Document
+from zap.deadline import Deadline
+from zap.errors import InputError
+
+READERS = {
+    ".stl": "meshes:read_mesh",
+    ".obj": "meshes:read_mesh",
+    ".ply": "meshes:read_mesh",
+    ".step": "step:read_step",
+    ".stp": "step:read_step",
+    ".glb": "gltf:read_gltf",
+    ".gltf": "gltf:read_gltf",
+    ".3mf": "threemf:read_3mf",
+}
+_QUICK_BYTES = 12_000_000  # a larger file can take over a second, so it must be interruptible
+
+
+def read_file(path: Path, deadline: Deadline) -> Document:
+    deadline.check()
+    suffix = path.suffix.lower()
+    try:
+        if suffix not in READERS:
+            raise InputError(f"not a format that can be read. Use one of {', '.join(READERS)}")
+        if _size(path) > _QUICK_BYTES or suffix in (".step", ".stp"):
+            return read_in_child(_read, path, deadline)
+        return _read(path)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
+    except zipfile.BadZipFile as error:
+        raise InputError(f"{path}: not a 3MF archive, or cut off") from error
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+
+
+def _size(path: Path) -> int:
+    """How many bytes there are to read. zipfile never unpacks more than an archive declares."""
+    size = path.stat().st_size
+    if size == 0:
+        raise InputError("the file is empty")
+    limits.FILE_BYTES.check(size)
+    if path.suffix.lower() == ".3mf":
+        with zipfile.ZipFile(path) as archive:
+            unpacked = sum(member.file_size for member in archive.infolist())
+        limits.UNPACKED_BYTES.check(unpacked)
+        if unpacked > _QUICK_BYTES:
+            limits.EXPANSION.check(unpacked / size)
+        return unpacked
+    return size
+
+
+def _read(path: Path) -> Document:
+    reader = pkgutil.resolve_name(f"{__package__}.{READERS[path.suffix.lower()]}")
+    try:
+        document: Document = reader(path)
+    except InputError:
+        raise
+    except OSError as error:
+        raise InputError(str(error)) from error
+    except Exception as error:  # on damaged files, parsers raise errors of every type
+        kind, detail = path.suffix[1:].upper(), " ".join(str(error).split())[:200]
+        raise InputError(f"not a valid {kind} file, or cut off ({detail})") from error
+    return document

@@ -1,0 +1,181 @@
+"""`assembly.yaml`: what the user knows and the geometry does not say."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from fnmatch import fnmatchcase
+from itertools import combinations
+from typing import Annotated
+
+import numpy as np
+from msgspec import Meta
+
+from zap.arrays import Floats, Vector, as_vector, unit
+from zap.assembly.model import DEFAULT_FRICTION, Assembly, Part
+from zap.assembly.read.flatten import COPY_MARK
+from zap.assembly.repair import concatenate
+from zap.assembly.userfile import suggest
+from zap.errors import InputError
+from zap.options import Units
+
+FILE_NAMES = ("assembly.yaml", "assembly.yml")
+Positive = Annotated[float, Meta(gt=0)]
+Patterns = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Flex:
+    """Parts that give way as they are pushed together."""
+
+    parts: Patterns
+    overlap: Positive  # mm
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The file's keys. A pattern is a part's name, a subassembly's name or a glob."""
+
+    units: Units | None = None
+    up: Vector | None = None
+    base: str | None = None
+    goal: str = ""
+    friction: Annotated[float, Meta(ge=0)] = DEFAULT_FRICTION
+    densities: dict[str, Positive] = field(default_factory=dict)  # kg/m³; later entries win
+    ignore: Patterns = ()
+    groups: dict[str, Patterns] | tuple[Patterns, ...] = ()
+    joints: tuple[Patterns, ...] = ()
+    flex: tuple[Flex, ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.up is not None and not any(self.up):
+            raise ValueError("`up` must be a direction such as [0, 0, 1], not zero")
+
+
+def matches(pattern: str, names: Iterable[str]) -> list[str]:
+    """The name itself if it is there, and otherwise its numbered copies and what the glob fits."""
+    names = list(names)
+    if pattern in names:
+        return [pattern]
+    copy = re.compile(re.escape(pattern + COPY_MARK) + r"\d+")
+    return [name for name in names if copy.fullmatch(name) or fnmatchcase(name, pattern)]
+
+
+def apply_settings(name: str, parts: Sequence[Part], settings: Settings) -> Assembly:
+    selector = _Selector(parts)
+    kept = {part.name: part for part in parts}
+    for pattern, density in settings.densities.items():
+        for found in selector.select([pattern], "densities"):
+            kept[found] = replace(kept[found], density=density)
+    for found in selector.select(settings.ignore, "ignore"):
+        del kept[found]
+        selector.forget(found)
+    for group, members in _groups(settings, selector):
+        if taken := [member for member in members if member not in kept]:
+            raise InputError(f"`groups`: {taken[0]!r} is in two groups")
+        whole = _joined(group, [kept.pop(member) for member in members])
+        if group in kept:
+            raise InputError(f"`groups`: {group!r} is already the name of another part")
+        kept[group] = whole
+        selector.merge(members, group)
+    return Assembly(
+        name,
+        tuple(kept.values()),
+        settings.goal,
+        up=as_vector(unit(np.array(settings.up))) if settings.up else None,
+        base=selector.one(settings.base, "base") if settings.base else None,
+        friction=settings.friction,
+        joints=tuple(
+            dict.fromkeys(p for j in settings.joints for p in selector.pairs(j, "joints"))
+        ),
+        flex=tuple(
+            (a, b, flex.overlap / 1000)
+            for flex in settings.flex
+            for a, b in selector.pairs(flex.parts, "flex")
+        ),
+    )
+
+
+class _Selector:
+    """Finds the parts that patterns mean."""
+
+    def __init__(self, parts: Sequence[Part]) -> None:
+        self.members: dict[str, list[str]] = {}
+        for part in parts:
+            for name in (*part.parents, part.name):
+                self.members.setdefault(name, []).append(part.name)
+
+    def forget(self, part: str) -> None:
+        for names in self.members.values():
+            if part in names:
+                names.remove(part)
+
+    def merge(self, parts: list[str], group: str) -> None:
+        """From now on, whatever meant one of `parts` means `group`."""
+        for names in self.members.values():
+            names[:] = [group if name in parts else name for name in names]
+        self.members[group] = [group]
+
+    def names(self, pattern: str, key: str) -> list[str]:
+        found = matches(pattern, self.members)
+        if not found:
+            raise InputError(
+                f"`{key}`: no part is called {pattern!r}. {suggest(pattern, self.members)}"
+            )
+        if not any(self.members[name] for name in found):
+            raise InputError(f"`{key}`: {pattern!r} is also under `ignore`")
+        return found
+
+    def select(self, patterns: Iterable[str], key: str) -> list[str]:
+        found = (name for pattern in patterns for name in self.names(pattern, key))
+        return list(dict.fromkeys(part for name in found for part in self.members[name]))
+
+    def one(self, pattern: str, key: str) -> str:
+        first, *others = self.select([pattern], key)
+        if others:
+            raise InputError(
+                f"`{key}` must be one part, but {pattern!r} is {first!r} and {others[0]!r}"
+            )
+        return first
+
+    def pairs(self, patterns: Patterns, key: str) -> list[tuple[str, str]]:
+        found = self.select(patterns, key)
+        if len(found) < 2:
+            raise InputError(f"`{key}`: {list(patterns)} needs two parts or more, as in `- [a, b]`")
+        return list(combinations(sorted(found), 2))
+
+
+def _groups(settings: Settings, selector: _Selector) -> list[tuple[str, list[str]]]:
+    """Each group's name and parts. A lone pattern makes a group of each subassembly it fits."""
+    groups = []
+    if isinstance(settings.groups, dict):
+        groups = [(name, selector.select(p, "groups")) for name, p in settings.groups.items()]
+    else:
+        for patterns in settings.groups:
+            names = [name for pattern in patterns for name in selector.names(pattern, "groups")]
+            nested = [n for n in names if selector.members[n] and n not in selector.members[n]]
+            if len(patterns) == 1 and nested:
+                groups += [(name, list(selector.members[name])) for name in nested]
+            else:
+                members = selector.select(patterns, "groups")
+                if len(members) < 2:
+                    raise InputError(f"`groups`: {list(patterns)} needs two parts or more")
+                groups.append(("+".join(members), members))
+    if empty := [name for name, members in groups if not members]:
+        raise InputError(f"`groups`: {empty[0]!r} has no parts")
+    return groups
+
+
+def _joined(name: str, members: list[Part]) -> Part:
+    """One part with the members' surfaces and mass, in the frame of the largest."""
+    volumes = [abs(np.linalg.det(_centred(part)).sum()) + 1e-30 for part in members]
+    main = members[int(np.argmax(volumes))]
+    back = main.pose.inverse()
+    meshes = [replace(part, pose=back @ part.pose).placed for part in members]
+    density = float(np.average([part.density for part in members], weights=volumes))
+    shared = (p for p in main.parents if p != name and all(p in part.parents for part in members))
+    return Part(name, concatenate(meshes), main.pose, main.color, density, tuple(shared))
+
+
+def _centred(part: Part) -> Floats:
+    corners: Floats = (part.mesh.vertices - part.mesh.vertices.mean(axis=0))[part.mesh.faces]
+    return corners

@@ -1,0 +1,49 @@
+"""STEP assemblies, tessellated by OpenCASCADE. Run this in a child process: it can crash."""
+
+import re
+from pathlib import Path
+
+import cascadio
+
+from zap.assembly.read.flatten import extent
+from zap.assembly.read.gltf import gltf_tree
+from zap.assembly.read.tree import Document, Node
+from zap.errors import InputError
+
+# How far a triangle may lie from the true surface, as a fraction of the assembly's size. The
+# planner's tolerance is 1e-3. The size is only known afterwards, so a poor first try is repeated.
+_DEFLECTION = 1.5e-4
+_ACCEPTED = (0.4e-4, 2.5e-4)
+_FIRST_TRY = 3e-5  # metres; suits sizes from 120 to 750 mm
+
+_UNITS = {"INCH": 0.0254, "FOOT": 0.3048, "MILLI": 1e-3, "CENTI": 1e-2, "MICRO": 1e-6}
+
+
+def read_step(path: Path) -> Document:
+    content = path.read_bytes()
+    if b"ISO-10303-21" not in content[:4096]:
+        raise InputError("not a STEP file: it does not begin with ISO-10303-21")
+    if b"END-ISO-10303-21" not in content:
+        raise InputError("the file is cut off: it does not end with END-ISO-10303-21")
+    root = _tessellate(content, path, _FIRST_TRY)
+    size = float(extent(root).max())
+    if size and not _ACCEPTED[0] <= _FIRST_TRY / size <= _ACCEPTED[1]:
+        root = _tessellate(content, path, _DEFLECTION * size)
+    return Document(root, unit=1.0, written_unit=_written_unit(content.decode("latin-1")))
+
+
+def _tessellate(content: bytes, path: Path, deflection: float) -> Node:
+    glb = cascadio.load(content, tol_linear=deflection * 1000, tol_angular=0.5)
+    if not glb:
+        raise InputError("the STEP importer found no shapes in it; the file may be damaged")
+    return gltf_tree(glb, path)
+
+
+def _written_unit(text: str) -> float:
+    """The first length unit that the file's geometry refers to."""
+    context = re.search(r"GLOBAL_UNIT_ASSIGNED_CONTEXT\s*\(\s*\(([^)]*)", text)
+    for reference in re.findall(r"#\d+", context[1] if context else ""):
+        entity = re.search(rf"{reference}\s*=([^;]*)", text)
+        if entity and "LENGTH_UNIT" in entity[1]:
+            return next((size for name, size in _UNITS.items() if name in entity[1].upper()), 1.0)
+    return 1e-3

@@ -1,0 +1,90 @@
+"""3MF assemblies. trimesh decodes the meshes; its scene would lose nesting and colours."""
+
+import re
+import zipfile
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from lxml import etree
+from trimesh.exchange.threemf import _attrib_to_transform, _read_mesh, root_model_path
+
+from zap.arrays import Vector, as_vector
+from zap.assembly.model import Mesh
+from zap.assembly.read.tree import Document, Node, NodeCounter, merged_bodies, solid
+from zap.errors import InputError
+
+_UNITS = {
+    "micron": 1e-6,
+    "millimeter": 1e-3,
+    "centimeter": 1e-2,
+    "inch": 0.0254,
+    "foot": 0.3048,
+    "meter": 1.0,
+}
+_PATH = "{http://schemas.microsoft.com/3dmanufacturing/production/2015/06}path"
+_BODY = re.compile(r"body\d+")  # how SolidWorks names the bodies of a part
+_DISPLAY_STATE = re.compile(r"\([^()]*\)[^()]*Display State.*")
+
+
+@dataclass(frozen=True)
+class _Model:
+    """One XML file of the archive."""
+
+    root: etree._Element
+    resources: dict[str, etree._Element]
+
+
+def read_3mf(path: Path) -> Document:
+    with zipfile.ZipFile(path) as archive:
+        return _read(archive, path.stem)
+
+
+def _read(archive: zipfile.ZipFile, name: str) -> Document:
+    members = {member.lower(): member for member in archive.namelist()}
+    counter = NodeCounter()
+
+    @cache
+    def model(file: str) -> _Model:
+        parser = etree.XMLParser(resolve_entities=False, remove_comments=True)
+        root = etree.parse(archive.open(members[file]), parser).getroot()
+        return _Model(root, {item.get("id"): item for item in root.iterfind("{*}resources/*")})
+
+    @cache
+    def mesh(item: etree._Element) -> Mesh | None:
+        if item.find("{*}mesh/{*}triangles/{*}triangle") is None:
+            return None
+        return solid([_read_mesh(item.find("{*}mesh"))], item.get("name", item.get("id")))
+
+    def node(use: etree._Element, file: str, depth: int, inherited: Vector | None) -> Node:
+        counter.visit(depth)
+        file = use.get(_PATH, file).strip("/").lower()
+        if file not in members or use.get("objectid") not in model(file).resources:
+            raise InputError(f"object {use.get('objectid')} is used but missing from {file}")
+        item = model(file).resources[use.get("objectid")]
+        color = _color(item, model(file)) or inherited
+        uses = item.iterfind("{*}components/{*}component")
+        children = tuple(node(child, file, depth + 1, color) for child in uses)
+        label = _DISPLAY_STATE.sub("", item.get("name") or use.get("partnumber", ""))
+        found = Node(label, _attrib_to_transform(use.attrib), mesh(item), color, children)
+        if len(children) == 1 and not children[0].name:
+            found = replace(found, children=(replace(children[0], name="body0"),))
+        return merged_bodies(found, _BODY)
+
+    main = root_model_path({key: archive.open(members[key]) for key in members if "_rels" in key})
+    items = model(main).root.iterfind("{*}build/{*}item")
+    root = Node(name, children=tuple(node(item, main, 1, None) for item in items))
+    return Document(root, _UNITS[model(main).root.get("unit", "millimeter")])
+
+
+def _color(item: etree._Element, model: _Model) -> Vector | None:
+    """The object's colour, or else that of its first triangle."""
+    for holder in (item, item.find("{*}mesh/{*}triangles/{*}triangle")):
+        if holder is not None and holder.get("pid") in model.resources:
+            group = model.resources[holder.get("pid")]
+            index = int(holder.get("pindex") or holder.get("p1") or 0)
+            for entry in group[index : index + 1]:
+                if code := entry.get("displaycolor") or entry.get("color"):
+                    return as_vector(np.array(list(bytes.fromhex(code[1:7]))) / 255)
+    return None
