@@ -1,0 +1,1 @@
+"""The work cell: table, robot base, fixture, parts area and cameras."""

@@ -1,0 +1,58 @@
+"""Read a cell file, and refuse one that cannot describe a real cell."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from zap.assembly.userfile import load_user_file
+from zap.cell.model import Cell
+from zap.errors import InputError
+
+DEFAULT_CELL = Path(__file__).with_name("cell.yaml")
+_LARGEST = 20.0  # metres; more than this was meant as millimetres
+
+
+def load_cell(path: str | Path | None = None) -> Cell:
+    """The cell in a YAML file, or the one that ships with ZAP."""
+    file = Path(path or DEFAULT_CELL)
+    cell = load_user_file(file, Cell)
+    if fault := next(_faults(cell), None):
+        raise InputError(f"{file}: {fault}")
+    return cell
+
+
+def _faults(cell: Cell) -> Iterator[str]:
+    poses = {"robot.base": cell.robot.base, "fixture.pose": cell.fixture.pose}
+    poses |= {f"the pose of camera '{camera.name}'": camera.pose for camera in cell.cameras}
+    for key, pose in poses.items():
+        if abs(np.linalg.norm(pose[3:]) - 1) > 0.01:
+            yield f"{key} must be [x, y, z, qx, qy, qz, qw] with a quaternion of length 1"
+        if np.abs(pose[:3]).max() > _LARGEST:
+            yield f"{key} must be in metres"
+    for key, area in ("table", cell.table), ("parts_area", cell.parts_area):
+        if not np.less(area.low, area.high).all() or np.abs(area.corners).max() > _LARGEST:
+            yield f"{key} must be in metres, with `low` below `high` in both x and y"
+    if not cell.table.contains(cell.parts_area.corners).all():
+        yield "parts_area must lie on the table"
+    if not all(0 < side < _LARGEST for side in cell.fixture.size):
+        yield "fixture.size must be three positive lengths in metres"
+    if np.abs(cell.robot.park).max() > 2 * np.pi:
+        yield "robot.park must be in radians"
+    yield from _camera_faults(cell)
+
+
+def _camera_faults(cell: Cell) -> Iterator[str]:
+    names = [camera.name for camera in cell.cameras]
+    if not names or len(set(names)) < len(names):
+        yield "cameras must list at least one camera, each with a name of its own"
+    for camera in cell.cameras:
+        lens = camera.intrinsics
+        if min(lens.width, lens.height, lens.fx, lens.fy) <= 0:
+            yield f"camera '{camera.name}' needs a positive width, height, fx and fy"
+        column, row, depth = camera.project(cell.parts_area.corners.mean(axis=0))
+        if not (depth > 0 and 0 <= column < lens.width and 0 <= row < lens.height):
+            yield (
+                f"camera '{camera.name}' does not look at the parts area. "
+                "Its pose is that of the optical frame: z forward, x right, y down"
+            )
