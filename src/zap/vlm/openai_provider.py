@@ -1,0 +1,68 @@
+"""OpenAI's chat completions, which local servers speak too."""
+
+import base64
+
+import httpx2
+import openai
+from openai.types.chat import ChatCompletion, ChatCompletionContentPartParam
+
+from zap.vlm.provider import (
+    CONNECT_TIMEOUT,
+    CUT_OFF,
+    REFUSED,
+    Failure,
+    Reply,
+    Request,
+    read_address,
+    read_key,
+)
+
+
+class OpenAIProvider:
+    def __init__(self, name: str) -> None:
+        self._name = name
+        address = read_address("OPENAI_BASE_URL")
+        self.server = address or "https://api.openai.com/v1"
+        # The SDK wants a key even for a local server that does not.
+        self.key = read_key("OPENAI_API_KEY", default="none" if address else None)
+        self._client = openai.OpenAI(api_key=self.key, base_url=self.server, max_retries=0)
+
+    def send(self, request: Request, timeout: float) -> Reply | Failure:
+        try:
+            return _reply(self._complete(request, timeout))
+        except openai.APIStatusError as error:
+            retry_after = error.response.headers.get("retry-after")
+            return Failure(error.status_code, str(error.body), retry_after)
+        except openai.APIConnectionError as error:
+            connected = not isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout)
+            return Failure(None, str(error.__cause__), connected=connected)
+
+    def _complete(self, request: Request, timeout: float) -> ChatCompletion:
+        return self._client.chat.completions.create(
+            model=self._name,
+            messages=[
+                {"role": "system", "content": request.instructions},
+                {"role": "user", "content": [_part(item) for item in request.content]},
+            ],
+            response_format={
+                "type": "json_schema",
+                "json_schema": {"name": "answer", "schema": request.schema, "strict": True},
+            },
+            max_completion_tokens=request.max_tokens,
+            temperature=openai.omit if request.temperature is None else request.temperature,
+            timeout=httpx2.Timeout(timeout, connect=CONNECT_TIMEOUT),
+        )
+
+
+def _part(item: str | bytes) -> ChatCompletionContentPartParam:
+    if isinstance(item, str):
+        return {"type": "text", "text": item}
+    url = "data:image/png;base64," + base64.b64encode(item).decode()
+    return {"type": "image_url", "image_url": {"url": url, "detail": "low"}}
+
+
+def _reply(completion: ChatCompletion) -> Reply:
+    choice, usage = completion.choices[0], completion.usage
+    flaw = {"length": CUT_OFF, "content_filter": REFUSED}.get(choice.finish_reason)
+    tokens = (usage.prompt_tokens or 0, usage.completion_tokens or 0) if usage else (0, 0)
+    return Reply(choice.message.content or "", REFUSED if choice.message.refusal else flaw, *tokens)
