@@ -1,0 +1,154 @@
+"""Name every object in the parts area and find its pose, or say what is wrong with the table."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from zap.arrays import Floats, as_vector
+from zap.assembly.model import Mesh, Part
+from zap.cell.camera import Frame
+from zap.cell.model import Cell, Solid
+from zap.deadline import Deadline
+from zap.geometry.symmetry import Kind, identical_parts
+from zap.perception.match import Fit, match
+from zap.perception.picture import crop, failure
+from zap.perception.results import Problem, ProblemKind, Sighting
+from zap.perception.segment import Blob, segment
+from zap.perception.shape import rests_of
+from zap.perception.view import view_of
+
+_PLAUSIBLE = 0.02  # the least odds, beside the best fit, that are not ruled out
+_MISFIT, _MISFIT_SHARE = 25e-6, 0.01  # square metres, and of the ground plan
+
+
+class _Slot(NamedTuple):
+    name: str
+    kind: Kind
+
+
+def locate_parts(
+    frames: Sequence[Frame],
+    cell: Cell,
+    parts: Sequence[Part],
+    known: Sequence[Solid] = (),
+    deadline: Deadline | None = None,
+) -> tuple[Sighting, ...]:
+    """Find `parts`, which must be all that lies loose in the parts area, in their order.
+
+    `known` is masked: the robot's links, the fixture and the work so far.
+    Raises `PerceptionError` rather than guess which part an object is.
+    """
+    deadline = deadline or Deadline()
+    if not frames:
+        raise failure([Problem("camera", (), "there are no camera frames")], frames)
+    kinds = identical_parts(parts)
+    slots = [_Slot(name, kind) for kind in kinds for name in kind.members]
+    blobs = segment([view_of(frame, cell, known) for frame in frames], cell.parts_area)
+    options = []
+    for blob in blobs:
+        deadline.check()
+        options.append(_plausible(blob, match(blob, [kind.mesh for kind in kinds])))
+
+    marks: dict[Problem | Sighting, Floats] = {}
+    pairs = _assign(options, slots)
+    for index, slot in pairs.items():
+        blob, fits = blobs[index], options[index]
+        if rivals := _rivals(index, options, slots, pairs):
+            text = f"could be {_listed([slot.name, *rivals], 'or')}, which look alike as it lies"
+            marks[_problem("unrecognised", [slot.name, *rivals], blob, text)] = blob.points
+        else:
+            marks[_sighting(slot, fits, frames)] = blob.points
+    unseen = [slot for slot in slots if slot not in pairs.values()]
+    strangers = [(blobs[i], options[i]) for i in range(len(blobs)) if i not in pairs]
+    for blob, fits in strangers:
+        marks[_diagnosis(blob, fits, unseen, kinds, len(strangers))] = blob.points
+
+    problems = [mark for mark in marks if isinstance(mark, Problem)]
+    problems += _missing(unseen, problems)
+    if problems:
+        raise failure(problems, frames, marks, cell.parts_area.corners)
+    found = {mark.name: mark for mark in marks if isinstance(mark, Sighting)}
+    return tuple(found[part.name] for part in parts)
+
+
+def _plausible(blob: Blob, fits: list[Fit]) -> list[Fit]:
+    """The fits that are about as good as the best; none if even that one is plainly wrong."""
+    if not fits or fits[0].misfit > _MISFIT + _MISFIT_SHARE * blob.area:
+        return []
+    return [fit for fit in fits if fit.odds_against(fits[0]) > _PLAUSIBLE]
+
+
+def _assign(options: list[list[Fit]], slots: list[_Slot]) -> dict[int, _Slot]:
+    """Give as many objects as possible a name that fits them."""
+    odds = np.zeros((len(options), len(slots)))
+    for row, fits in enumerate(options):
+        for column, slot in enumerate(slots):
+            if own := _of(slot.kind.mesh, fits):
+                odds[row, column] = len(slots) + own[0].odds_against(fits[0])
+    rows, columns = linear_sum_assignment(odds, maximize=True)
+    matched = [(int(r), slots[c].kind) for r, c in zip(rows, columns, strict=True) if odds[r, c]]
+    names = {kind: iter(kind.members) for _, kind in matched}
+    return {row: _Slot(next(names[kind]), kind) for row, kind in matched}
+
+
+def _rivals(
+    index: int, options: list[list[Fit]], slots: list[_Slot], pairs: dict[int, _Slot]
+) -> list[str]:
+    """The other name that this object could have, with as many objects named as before."""
+    others = [fit for fit in options[index] if fit.mesh is not pairs[index].kind.mesh]
+    if not others:
+        return []
+    other = _assign([*options[:index], others, *options[index + 1 :]], slots)
+    return [other[index].name] if index in other and len(other) == len(pairs) else []
+
+
+def _sighting(slot: _Slot, fits: list[Fit], frames: Sequence[Frame]) -> Sighting:
+    own = _of(slot.kind.mesh, fits)
+    best, *others = (fit.pose @ slot.kind.members[slot.name].inverse() for fit in own)
+    confidence = 1 / sum(fit.odds_against(own[0]) for fit in own)
+    points = own[0].pose.apply(slot.kind.mesh.vertices)
+    crops = {frame.camera.name: crop(frame, points) for frame in frames}
+    return Sighting(slot.name, best, confidence, crops, tuple(others))
+
+
+def _diagnosis(
+    blob: Blob, fits: list[Fit], unseen: list[_Slot], kinds: list[Kind], strangers: int
+) -> Problem:
+    """Why an object got no name."""
+    if fits:
+        twins = next(list(kind.members) for kind in kinds if kind.mesh is fits[0].mesh)
+        return _problem("extra", twins, blob, f"is one too many of the shape of '{twins[0]}'")
+    if not unseen:
+        return _problem("extra", [], blob, "is not an expected part: take it away")
+    names = [slot.name for slot in unseen]
+    narrowest = min(rest.reach.mean() for slot in unseen for rest in rests_of(slot.kind.mesh))
+    reach = np.ptp(blob.points[:, :2], axis=0).mean() / 2
+    if len(unseen) > strangers and reach > 1.2 * narrowest:
+        text = f"seems to be parts that touch, among {_listed(names, 'and')}: move them apart"
+        return _problem("touching", names, blob, text)
+    text = f"is not recognised: it should be {_listed(names, 'or')}, lying free and in full view"
+    return _problem("unrecognised", names, blob, text)
+
+
+def _missing(unseen: list[_Slot], problems: list[Problem]) -> Iterator[Problem]:
+    suspects = {name for one in problems if one.kind != "extra" for name in one.parts}
+    for name, _ in unseen:
+        if name not in suspects:
+            yield Problem("missing", (name,), f"'{name}' is missing from the parts area")
+
+
+def _problem(kind: ProblemKind, names: list[str], blob: Blob, text: str) -> Problem:
+    x, y, _ = blob.center * 1000
+    message = f"the object at x = {x:.0f} mm, y = {y:.0f} mm {text}"
+    return Problem(kind, tuple(names), message, as_vector(blob.center))
+
+
+def _of(mesh: Mesh, fits: list[Fit]) -> list[Fit]:
+    return [fit for fit in fits if fit.mesh is mesh]
+
+
+def _listed(names: list[str], word: str) -> str:
+    *first, last = (f"'{name}'" for name in names)
+    return f"{', '.join(first)} {word} {last}" if first else last

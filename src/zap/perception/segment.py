@@ -1,0 +1,95 @@
+"""Split the foreground into separate objects, and find each of them in every view."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from scipy import ndimage
+
+from zap.arrays import Bools, Floats, Ints
+from zap.cell.model import Area
+from zap.perception.images import grow, shrink
+from zap.perception.patch import Patch
+from zap.perception.view import MARGIN, STRIDE, View
+
+_CELL = 0.002  # of the ground plan on which the views meet
+_MIN_POINTS = 12
+_MIN_HEIGHT = 0.0006  # anything flatter, on average, is a mark on the table
+_FILL = 14  # pixels without a reading belong to the nearest object within this many
+
+
+@dataclass(frozen=True, eq=False)
+class Blob:
+    """Something on the table: one part, or several that touch, or a stranger."""
+
+    points: Floats  # on its surface, from all views
+    patches: tuple[Patch, ...]  # one for each view that shows it
+    area: float  # of its ground plan
+
+    @property
+    def center(self) -> Floats:
+        return np.asarray(np.median(self.points, axis=0))
+
+
+def segment(views: Sequence[View], area: Area) -> list[Blob]:
+    """The objects that lie at least partly in `area`."""
+    clouds = [_cloud(view, views, area) for view in views]
+    points = np.vstack([cloud for cloud, _ in clouds])
+    labels, plan = _ground_plan(points, area)
+    per_view = np.split(labels, np.cumsum([len(cloud) for cloud, _ in clouds])[:-1])
+    sizes = np.bincount(labels, minlength=1)
+    objects = np.flatnonzero(sizes[1:] >= _MIN_POINTS) + 1
+    owners = [
+        _owners(view, pixels, np.where(np.isin(own, objects), own, 0), area)
+        for view, (_, pixels), own in zip(views, clouds, per_view, strict=True)
+    ]
+    blobs = []
+    for label in objects:
+        own = points[labels == label]
+        doubt = 3 * 0.003 / np.sqrt(len(own))
+        if own[:, 2].mean() > _MIN_HEIGHT + doubt / 3 and area.contains(own).any():
+            masks = [(view, owner == label) for view, owner in zip(views, owners, strict=True)]
+            patches = tuple(Patch(view, mask) for view, mask in masks if mask.any())
+            blobs.append(Blob(own, patches, float(np.sum(plan == label)) * _CELL**2))
+    return blobs
+
+
+def _cloud(view: View, views: Sequence[View], area: Area) -> tuple[Floats, Ints]:
+    """The foreground's points that no camera sees as bare table, and their places in the grid."""
+    pixels = np.flatnonzero(shrink(view.foreground, 1)[::STRIDE, ::STRIDE] & view.smooth)
+    rays, depth = view.rays.reshape(-1, 3)[pixels], view.depth.ravel()[pixels]
+    points = view.camera.pose.position + rays * depth[:, None]
+    keep = area.contains(points, MARGIN)
+    for other in views:
+        keep &= ~other.bare[other.pixels(points)]
+    return points[keep], pixels[keep]
+
+
+def _ground_plan(points: Floats, area: Area) -> tuple[Ints, Ints]:
+    """Each point's connected region on the table, from 1, and the map of those regions."""
+    corner = np.subtract(area.low, MARGIN)
+    plan = np.zeros(((np.add(area.high, MARGIN) - corner) / _CELL + 2).astype(int), bool)
+    cells = tuple(((points[:, :2] - corner) / _CELL).astype(int).T)
+    plan[cells] = True
+    regions = cv2.connectedComponents(grow(plan, 1).astype(np.uint8))[1].astype(np.int64)
+    return regions[cells], regions * shrink(grow(plan, 1), 1)
+
+
+def _owners(view: View, pixels: Ints, labels: Ints, area: Area) -> Ints:
+    """Full size: the object that each pixel shows, or 0."""
+    seeds = np.zeros(view.depth.shape, np.int64)
+    seeds[_outside(view, area)] = -1
+    seeds.ravel()[pixels] = labels
+    if not labels.any():
+        return np.zeros(view.foreground.shape, np.int64)
+    distance, nearest = ndimage.distance_transform_edt(seeds == 0, return_indices=True)
+    grid = np.where(distance <= _FILL / STRIDE, seeds[tuple(nearest)], 0)
+    return np.asarray(view.enlarge(grid) * view.foreground)
+
+
+def _outside(view: View, area: Area) -> Bools:
+    """Readings of things far from the parts area, which may adjoin a part in the image."""
+    points = view.camera.pose.position[:2] + view.rays[..., :2] * view.depth[..., None]
+    inner = shrink(view.foreground, 3)[::STRIDE, ::STRIDE]
+    return inner & view.smooth & ~area.contains(points, MARGIN)
