@@ -1,0 +1,77 @@
+"""The claims of a plan that need no geometry."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+
+import numpy as np
+
+from zap.assembly.plan import MAX_CONTACT_GAP, MAX_HELD, Join, Plan, joins
+from zap.check.legs import legs_of
+from zap.check.result import Fault, mm
+
+_ROUNDING = 1e-5
+
+
+def structure_faults(plan: Plan) -> Iterator[Fault]:
+    """With none of these, the rest of the plan can be measured."""
+    for reason in _plan_reasons(plan):
+        yield Fault("structure", reason)
+    if plan.contact_gap > MAX_CONTACT_GAP * plan.assembly.size * (1 + _ROUNDING):
+        limit = mm(MAX_CONTACT_GAP * plan.assembly.size)
+        yield Fault("contact_gap", f"the contact gap is {mm(plan.contact_gap)}, above {limit}")
+    for index, join in enumerate(joins(plan.steps)):
+        for reason in (*_step_reasons(plan, join), *_path_reasons(plan, join)):
+            yield Fault("structure", reason, (join.step.part, join.step.onto), index)
+
+
+def _plan_reasons(plan: Plan) -> Iterator[str]:
+    assembly, names = plan.assembly, plan.assembly.names
+    if plan.status != "planned":
+        why = f": {plan.blocked.reason}" if plan.blocked else ""
+        yield f"there is no plan to check (status {plan.status}){why}"
+        return
+    if plan.level is None:
+        yield "the plan claims no level"
+    if not (0 <= plan.tolerance < math.inf and plan.contact_gap >= 0):
+        yield "the tolerance and the contact gap must be finite and not negative"
+    yield from (f"two parts are named {name!r}" for name, n in Counter(names).items() if n > 1)
+    if len(plan.steps) != len(names) - 1 or not plan.steps:
+        yield f"{len(names)} parts cannot be joined in {len(plan.steps)} steps"
+    used = {name for step in plan.steps for name in (step.part, step.onto)}
+    yield from (f"no step places {name!r}" for name in names if name not in used)
+    pairs = (*assembly.joints, *assembly.flex, *(entry.parts for entry in plan.interferences))
+    named = used.union(*(pair[:2] for pair in pairs))
+    yield from (f"{name!r} is not among the parts" for name in sorted(named - set(names)))
+
+
+def _step_reasons(plan: Plan, join: Join) -> Iterator[str]:
+    step, base, up = join.step, plan.assembly.base, plan.assembly.up
+    if join.moving == join.still:
+        yield f"{step.part!r} and {step.onto!r} are joined already"
+    if not (abs(np.linalg.norm(step.up) - 1) < _ROUNDING and math.isfinite(step.table)):
+        yield "up must be a unit vector, and the table's height finite"
+    if stray := set(step.hold) - join.moving - join.still:
+        yield f"{min(stray)!r} is held but is no part of this work"
+    if plan.level != "sequenced" and len(set(step.hold)) > MAX_HELD:
+        yield f"{len(step.hold)} parts are held, but a {plan.level} plan may hold {MAX_HELD}"
+    if base in join.moving | join.still and step.onto != base:
+        yield f"the base was fixed as {base!r}, but {step.onto!r} is clamped"
+    if up and base in join.still and not np.allclose(step.up, up, atol=_ROUNDING):
+        yield f"up was fixed as {up}, but is {step.up}"
+    if plan.level == "robot-ready" and (step.hold or join.turn or step.onto != plan.steps[0].onto):
+        yield "a robot-ready plan has no holds and no turns"
+
+
+def _path_reasons(plan: Plan, join: Join) -> Iterator[str]:
+    path = np.array(join.step.path)
+    if len(path) < 2:
+        yield "the path has fewer than two poses"
+    elif (
+        not np.isfinite(path).all() or np.abs(np.linalg.norm(path[:, 3:], axis=1) - 1).max() > 1e-3
+    ):
+        yield "a pose of the path is not finite or has no unit quaternion"
+    elif np.abs(path[-1, :6] / np.repeat([plan.assembly.size, 1], 3)).max() > _ROUNDING / 10:
+        yield "the path does not end at the assembled pose"
+    elif any(leg.angle > math.pi - 1e-7 for leg in legs_of(join.step.path)):
+        yield "a leg of the path is half a turn, so its direction is not defined"

@@ -1,0 +1,90 @@
+"""Finds points that come out through the far side of a wall too thin to show as an overlap."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from zap.arrays import Bools, Floats, Ints, dot, unit
+from zap.check.body import Body
+from zap.check.legs import Leg
+from zap.check.probes import some
+from zap.check.scene import Scene
+
+_OPPOSITE = -0.9  # the cosine between the two sides of a wall
+_EXAMINED = 1000  # crossings, at most
+_MAX_CROSSINGS = 64  # of one straight piece
+
+
+def through_wall(
+    points: Floats, legs: Sequence[Leg], body: Body, reach: float, scene: Scene
+) -> int | None:
+    """The index of a point that crosses a wall where there is no way round within `reach`."""
+    found = [hit for leg in legs for hit in _crossings(points, leg, body, scene)]
+    if not found:
+        return None
+    columns = [np.concatenate(column) for column in zip(*found, strict=True)]
+    order = np.argsort(columns[0], kind="stable")
+    index, places, facing = (column[order] for column in columns)
+    before, after = places + scene.noise * facing, places - scene.noise * facing
+    from_outside, to_outside = ~body.contains(before), ~body.contains(after)
+
+    # A sheet is crossed at once, and a wall between one crossing and the next.
+    # Near an edge, single precision can take a point just inside a solid for one outside.
+    hollow = ~body.contains(places - 20 * scene.noise * facing)
+    sheets = np.flatnonzero(from_outside & to_outside & hollow)
+    thickness = dot(places[:-1] - places[1:], facing[:-1])
+    walls = np.flatnonzero(
+        (index[:-1] == index[1:])
+        & (from_outside & ~to_outside)[:-1]
+        & to_outside[1:]
+        & (dot(facing[:-1], -facing[1:]) < _OPPOSITE)
+        & (thickness < reach)
+    )
+    entries, exits = np.concatenate([sheets, walls]), np.concatenate([sheets, walls + 1])
+    starts, ends = before[entries], after[exits]
+    # A point that slides along a coincident face meets edges, but crosses nothing.
+    clear = np.minimum(body.nearest(starts).distance, body.nearest(ends).distance)
+    which = some(clear > scene.noise / 2, _EXAMINED)
+    closed = which[~_way_round(starts[which], ends[which], facing[entries[which]], body, reach)]
+    return int(index[entries[closed[0]]]) if len(closed) else None
+
+
+def _crossings(
+    points: Floats, leg: Leg, body: Body, scene: Scene
+) -> Iterator[tuple[Ints, Floats, Floats]]:
+    """In order of time: which points cross the surface, where, and its normal on their side."""
+    for here, there in pairwise(leg.stations(leg.start.apply(points), scene.tolerance / 20)):
+        scene.deadline.check()
+        which, heading = np.arange(len(points)), unit(there - here)
+        for _ in range(_MAX_CROSSINGS):
+            fraction, triangle = body.cast(here, there[which])
+            hit = triangle >= 0
+            if not hit.any():
+                break
+            which, normals = which[hit], body.normals[triangle[hit]]
+            places = here[hit] + fraction[hit, None] * (there[which] - here[hit])
+            slope = dot(normals, heading[which])
+            yield which, places, -np.sign(slope)[:, None] * normals
+            here = (
+                places + (scene.noise / np.maximum(np.abs(slope), 0.01))[:, None] * heading[which]
+            )
+            going = dot(there[which] - here, heading[which]) > 0
+            which, here = which[going], here[going]
+
+
+def _way_round(starts: Floats, ends: Floats, normals: Floats, body: Body, reach: float) -> Bools:
+    """Whether a step along the wall, then across, then back, is free: the point only grazed it."""
+    first = unit(np.cross(normals, np.eye(3)[np.abs(normals).argmin(axis=1)]))
+    second = np.cross(normals, first)
+    found = np.zeros(len(starts), bool)
+    for radius in reach * np.array([0.6, 1.0, 0.3, 0.1]):
+        for angle in np.linspace(0, 2 * np.pi, 16, endpoint=False):
+            if not len(which := np.flatnonzero(~found)):
+                return found
+            aside = radius * (np.cos(angle) * first[which] + np.sin(angle) * second[which])
+            a, b = starts[which], ends[which]
+            for lift in (0.0, 0.2 * radius * normals[which]):  # a curved wall may be in the way
+                way = (a, a + aside + lift, b + aside - lift, b)
+                found[which] |= np.all([body.cast(*piece)[1] < 0 for piece in pairwise(way)], 0)
+    return found

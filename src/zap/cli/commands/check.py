@@ -1,0 +1,25 @@
+"""Verify a saved plan again, by other methods than the planner's."""
+
+import argparse
+from pathlib import Path
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", metavar="DIR", type=Path, help="a plan folder")
+
+
+def run(args: argparse.Namespace) -> int:
+    from zap.assembly.folder import read_plan
+    from zap.check import check_plan
+
+    plan = read_plan(args.folder)
+    result = check_plan(plan)
+    for note in result.notes:
+        print(f"Note: {note}")
+    for fault in result.faults:
+        print(f"Fault: {fault}")
+    if not result.ok:
+        print("The plan does not hold.")
+        return 1
+    print(f"The plan holds: {len(plan.assembly.parts)} parts, {plan.level}.")
+    return 0
