@@ -76,8 +76,13 @@ class Body:
     def contains(self, points: Floats) -> Bools:
         inside = self.within(points, 0.0)
         if inside.any():
-            winding = self._winding.winding_number(points[inside] - self.centre)
-            inside[inside] = np.abs(winding) > 0.55  # exactly a half lies on an open sheet
+            boxed = points[inside]
+            winding = np.abs(self._winding.winding_number(boxed - self.centre))
+            # The fast sum has single precision, and can lose a triangle that is very near.
+            if (unsure := np.abs(winding - 0.5) < 0.2).any():
+                exact = igl.winding_number(self.vertices, self.faces, boxed[unsure])
+                winding[unsure] = np.abs(exact)
+            inside[inside] = winding > 0.55  # exactly a half lies on an open sheet
         return inside
 
     def nearest(self, points: Floats) -> Nearest:

@@ -99,5 +99,5 @@ def _centre(points: Floats) -> Floats:
     """Of the circle that fits best."""
     mean = points.mean(axis=0)
     terms = np.column_stack([2 * (points - mean), np.ones(len(points))])
-    centre: Floats = np.linalg.lstsq(terms, dot(points - mean, points - mean), rcond=None)[0]
-    return mean + centre[:2]
+    centre: Floats = mean + np.linalg.lstsq(terms, dot(points - mean, points - mean), None)[0][:2]
+    return centre

@@ -75,9 +75,9 @@ def _corners(scene: Scene, names: frozenset[str]) -> Floats:
 
 
 def _start(scene: Scene, join: Join) -> Iterator[Fault]:
-    clouds = (join.step.path[0].apply(_corners(scene, join.moving)), _corners(scene, join.still))
+    groups = (join.step.path[0].apply(_corners(scene, join.moving)), _corners(scene, join.still))
     # A point twice over lets a single triangle have a hull too.
-    clouds = tuple(np.concatenate([cloud, cloud[:1]]) for cloud in clouds)
+    clouds = [np.concatenate([cloud, cloud[:1]]) for cloud in groups]
     hulls = [convex_hull(cloud) for cloud in clouds]
     first, second = (Body("hull", Mesh(c, h.simplices)) for c, h in zip(clouds, hulls, strict=True))
     nested = any(

@@ -11,7 +11,7 @@ from zap.check.legs import Leg
 from zap.check.probes import some
 from zap.check.scene import Scene
 
-_OPPOSITE = -0.9  # the cosine between the two sides of a wall
+_WALL = 0.9  # the cosine of the angle between the two sides of a wall
 _EXAMINED = 1000  # crossings, at most
 _MAX_CROSSINGS = 64  # of one straight piece
 
@@ -30,17 +30,14 @@ def through_wall(
     from_outside, to_outside = ~body.contains(before), ~body.contains(after)
 
     # A sheet is crossed at once, and a wall between one crossing and the next.
-    # Near an edge, single precision can take a point just inside a solid for one outside.
-    hollow = ~body.contains(places - 20 * scene.noise * facing)
-    sheets = np.flatnonzero(from_outside & to_outside & hollow)
-    thickness = dot(places[:-1] - places[1:], facing[:-1])
-    walls = np.flatnonzero(
-        (index[:-1] == index[1:])
-        & (from_outside & ~to_outside)[:-1]
-        & to_outside[1:]
-        & (dot(facing[:-1], -facing[1:]) < _OPPOSITE)
-        & (thickness < reach)
+    sheets = np.flatnonzero(from_outside & to_outside)
+    chords = np.flatnonzero(
+        (index[:-1] == index[1:]) & (from_outside & ~to_outside)[:-1] & to_outside[1:]
     )
+    parallel = dot(facing[chords], facing[chords + 1])
+    across = (parallel > _WALL) & (dot(places[chords] - places[chords + 1], facing[chords]) < reach)
+    middles = (places[chords] + places[chords + 1]) / 2
+    walls = chords[across | ((parallel > 0) & _in_foil(middles, body, 2 * scene.tolerance))]
     entries, exits = np.concatenate([sheets, walls]), np.concatenate([sheets, walls + 1])
     starts, ends = before[entries], after[exits]
     # A point that slides along a coincident face meets edges, but crosses nothing.
@@ -71,6 +68,15 @@ def _crossings(
             )
             going = dot(there[which] - here, heading[which]) > 0
             which, here = which[going], here[going]
+
+
+def _in_foil(points: Floats, body: Body, thickness: float) -> Bools:
+    """Which points lie in material so thin that they could go along it without any depth."""
+    nearest = body.nearest(points)
+    inward = body.normals[nearest.triangle] * -thickness
+    _, triangle = body.cast(nearest.point + 0.01 * inward, nearest.point + inward)
+    foil: Bools = (triangle >= 0) & (dot(body.normals[triangle], inward) > _WALL * thickness)
+    return foil
 
 
 def _way_round(starts: Floats, ends: Floats, normals: Floats, body: Body, reach: float) -> Bools:
