@@ -126,7 +126,8 @@ class _Handler(BaseHTTPRequestHandler):
             return self._send(200, "<html>Welcome</html>")
         text = json.dumps(self.server.answer(request, fault))
         text = {"nonsense": "A fine stool.", "fenced": f"```json\n{text}\n```"}.get(fault, text)
-        text = text[:20] if fault == "cut_off" else text
+        if fault in ("cut_off", "thinking"):
+            text, fault = text[:20] if fault == "cut_off" else "", "cut_off"
         return self._send(200, json.dumps((_for_gemini if gemini else _for_openai)(text, fault)))
 
     def log_message(self, *_):

@@ -5,23 +5,23 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from zap.assembly.model import Mesh, Part
-from zap.assembly.pose import IDENTITY, Pose
 from zap.deadline import Deadline
 from zap.geometry.features import measure
+from zap.geometry.features.copies import Corners
 from zap.geometry.symmetry import congruence
 from zap.vlm.manual import Dossier, Interface, Physics
 
 
 def measure_parts(parts: Sequence[Part], deadline: Deadline) -> list[Dossier]:
     """A dossier for each distinct mesh and colour. Moved copies of a mesh are measured once."""
+    clouds = {mesh: Corners(mesh) for mesh in {part.mesh for part in parts}}
     found: list[tuple[Part, Dossier]] = []
     for part in parts:
         deadline.check()
         for first, dossier in found:
-            if first.color == part.color and (pose := _copy_pose(first.mesh, part.mesh)):
+            if first.color == part.color and (pose := clouds[first.mesh].onto(clouds[part.mesh])):
                 dossier.frames[part.name] = pose @ dossier.frames[first.name]
                 break
         else:
@@ -55,23 +55,6 @@ def _measured(part: Part) -> Dossier:
         interfaces.append(Interface(f"{feature.kind}{count[feature.kind]}", feature))
     physics = Physics(shape.size, shape.centroid, shape.volume, part.color)
     return Dossier({part.name: shape.frame}, None, physics, tuple(interfaces))
-
-
-def _copy_pose(mesh: Mesh, other: Mesh) -> Pose | None:
-    """The pose that moves each triangle of `mesh` onto the same one of `other`, if one does."""
-    if mesh is other:
-        return IDENTITY
-    if mesh.faces.shape != other.faces.shape:
-        return None
-    a, b = (each.vertices.take(each.faces.ravel(), axis=0) for each in (mesh, other))
-    sample = slice(None, None, 1 + len(a) // 300)
-    start, end = a[sample].mean(axis=0), b[sample].mean(axis=0)
-    left, _, right = np.linalg.svd((b[sample] - end).T @ (a[sample] - start))
-    left[:, 2] *= np.sign(np.linalg.det(left @ right))
-    turn, a = left @ right, a - start
-    if np.abs(a @ turn.T + end - b).max() > 1e-4 * np.abs(a).max():
-        return None
-    return Pose(*(end - turn @ start).tolist(), *Rotation.from_matrix(turn).as_quat().tolist())
 
 
 def _same_sizes(a: Dossier, b: Dossier) -> bool:

@@ -8,6 +8,7 @@ from zap.vlm.provider import (
     CONNECT_TIMEOUT,
     CUT_OFF,
     REFUSED,
+    THINKING_TOKENS,
     Failure,
     Reply,
     Request,
@@ -35,7 +36,7 @@ class GeminiProvider:
             system_instruction=request.instructions,
             response_mime_type="application/json",
             response_json_schema=request.schema,
-            max_output_tokens=request.max_tokens,
+            max_output_tokens=request.max_tokens + THINKING_TOKENS,
             temperature=request.temperature,
             automatic_function_calling=types.AutomaticFunctionCallingConfig(disable=True),
             # In milliseconds. The server refuses a deadline under ten seconds.

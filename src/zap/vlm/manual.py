@@ -7,6 +7,7 @@ import msgspec
 from zap.arrays import Vector
 from zap.assembly.pose import Pose
 from zap.geometry.features import Feature
+from zap.words import counted
 
 VIEWS = ("front", "side", "top")
 Views = tuple[bytes, ...]  # a PNG for each of VIEWS, or none
@@ -27,7 +28,7 @@ class Usage:
 
     def __str__(self) -> str:
         return (
-            f"{self.calls} calls, {self.cached} cached, {self.input_tokens} tokens in, "
+            f"{counted(self.calls, 'call')}, {self.cached} cached, {self.input_tokens} tokens in, "
             f"{self.output_tokens} out, {self.seconds:.1f} s"
         )
 

@@ -7,6 +7,7 @@ from zap.vlm.briefing import as_data, describe, shown_interfaces
 from zap.vlm.client import Unusable, one_line
 from zap.vlm.manual import Dossier, Manual, Relation, Semantics
 from zap.vlm.questions import Answer, Asker, Question, require_known
+from zap.words import listing
 
 
 class InterfaceName(Answer):
@@ -44,8 +45,7 @@ def name_and_relate(manual: Manual, model: str, deadline: Deadline) -> Manual:
             unnamed.setdefault(str(answer), []).append(dossier.parts[0])
         dossiers.append(dossier if isinstance(answer, Unusable) else _named(dossier, answer))
     for why, parts in unnamed.items():
-        listed = one_line(", ".join(parts), 120)
-        notes.append(f"Only measurements describe {listed}: the answer of {model} {why}.")
+        notes.append(f"Only measurements describe {listing(parts)}: the answer of {model} {why}.")
     manual = replace(manual, dossiers=tuple(dossiers))
 
     (overview,) = asker.ask([_about_whole(manual)])

@@ -1,6 +1,7 @@
 """OpenAI's chat completions, which local servers speak too."""
 
 import base64
+from dataclasses import replace
 
 import httpx2
 import openai
@@ -10,6 +11,7 @@ from zap.vlm.provider import (
     CONNECT_TIMEOUT,
     CUT_OFF,
     REFUSED,
+    THINKING_TOKENS,
     Failure,
     Reply,
     Request,
@@ -26,10 +28,23 @@ class OpenAIProvider:
         # The SDK wants a key even for a local server that does not.
         self.key = read_key("OPENAI_API_KEY", default="none" if address else None)
         self._client = openai.OpenAI(api_key=self.key, base_url=self.server, max_retries=0)
+        # A small local model may ramble up to the cap, so it must first show that it reasons.
+        self._thinks = address is None
 
     def send(self, request: Request, timeout: float) -> Reply | Failure:
         try:
-            return _reply(self._complete(request, timeout))
+            thinks = self._thinks
+            completion = self._complete(request, timeout, thinks)
+            reply = _reply(completion)
+            if reply.flaw == CUT_OFF and not thinks and _has_reasoned(completion):
+                self._thinks = True
+                again = _reply(self._complete(request, timeout, thinks=True))
+                return replace(
+                    again,
+                    input_tokens=reply.input_tokens + again.input_tokens,
+                    output_tokens=reply.output_tokens + again.output_tokens,
+                )
+            return reply
         except openai.APIStatusError as error:
             retry_after = error.response.headers.get("retry-after")
             return Failure(error.status_code, str(error.body), retry_after)
@@ -37,7 +52,7 @@ class OpenAIProvider:
             connected = not isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout)
             return Failure(None, str(error.__cause__), connected=connected)
 
-    def _complete(self, request: Request, timeout: float) -> ChatCompletion:
+    def _complete(self, request: Request, timeout: float, thinks: bool) -> ChatCompletion:
         return self._client.chat.completions.create(
             model=self._name,
             messages=[
@@ -48,7 +63,7 @@ class OpenAIProvider:
                 "type": "json_schema",
                 "json_schema": {"name": "answer", "schema": request.schema, "strict": True},
             },
-            max_completion_tokens=request.max_tokens,
+            max_completion_tokens=request.max_tokens + thinks * THINKING_TOKENS,
             temperature=openai.omit if request.temperature is None else request.temperature,
             timeout=httpx2.Timeout(timeout, connect=CONNECT_TIMEOUT),
         )
@@ -59,6 +74,11 @@ def _part(item: str | bytes) -> ChatCompletionContentPartParam:
         return {"type": "text", "text": item}
     url = "data:image/png;base64," + base64.b64encode(item).decode()
     return {"type": "image_url", "image_url": {"url": url, "detail": "low"}}
+
+
+def _has_reasoned(completion: ChatCompletion) -> bool:
+    details = completion.usage.completion_tokens_details if completion.usage else None
+    return bool(details and details.reasoning_tokens) or not completion.choices[0].message.content
 
 
 def _reply(completion: ChatCompletion) -> Reply:

@@ -7,6 +7,7 @@ from typing import Any, Protocol
 from zap.errors import InputError
 
 CONNECT_TIMEOUT = 5.0  # seconds
+THINKING_TOKENS = 16384  # reasoning counts towards the cap on output
 
 
 class ModelError(InputError):
@@ -20,7 +21,7 @@ class Request:
     instructions: str
     content: tuple[str | bytes, ...]
     schema: dict[str, Any]
-    max_tokens: int
+    max_tokens: int  # of the answer itself
     temperature: float | None = 0.1
 
 

@@ -23,7 +23,6 @@ from zap.vlm.provider import Request
 
 PARALLEL = 8
 TIME_SHARE = 0.5  # of the time left, so that the search can finish without the model
-THINKING_TOKENS = 8192  # reasoning counts towards the cap on output
 
 
 class Answer(msgspec.Struct, forbid_unknown_fields=True):
@@ -81,8 +80,7 @@ class Asker:
 
     def _answer(self, question: Question[A]) -> A:
         prompt = files("zap.vlm").joinpath("prompts", f"{question.prompt}.md").read_text("utf-8")
-        tokens = question.tokens + THINKING_TOKENS
-        request = Request(prompt, question.content, _json_schema(question.schema), tokens)
+        request = Request(prompt, question.content, _json_schema(question.schema), question.tokens)
         identity = msgspec.json.encode([self._client.model, self._client.server, request])
         path = cache_folder() / f"{hashlib.sha256(identity).hexdigest()}.json"
         with contextlib.suppress(OSError, UnicodeError, Unusable):

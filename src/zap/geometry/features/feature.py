@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from zap.arrays import Floats, Vector, dot, unit
+from zap.arrays import Floats, Vector, as_vector, dot, unit
 
 Kind = Literal["hole", "pocket", "slot", "shaft", "tenon", "flat"]
 
@@ -31,7 +31,7 @@ class Feature:
     depth: float = 0.0
     diameter: float | None = None  # through the facets' corners; `width` is across their flats
     ends: tuple[str, ...] = ()  # the axial ends that it opens to, such as "+z"; two if through
-    outline: tuple[tuple[float, float], ...] = ()  # along `across`, and along axis × across
+    outline: tuple[tuple[float, float], ...] = ()  # anticlockwise; x is `across`, z is `axis`
     taper: float = 0.0  # radians, of the most sloping wall; the section is that at half depth
 
 
@@ -65,5 +65,4 @@ def axial_end(direction: Floats) -> str:
 
 def plain(values: Floats) -> Vector:
     """A tuple without the noise of arithmetic."""
-    x, y, z = (values.round(9) + 0.0).tolist()
-    return (x, y, z)
+    return as_vector(values.round(9))

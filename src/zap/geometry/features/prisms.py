@@ -1,10 +1,12 @@
 """Measure holes, shafts, pockets and tenons from their walls."""
 
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
 from zap.arrays import Bools, Floats, cross, dot, frame, norm, thinned, unit
+from zap.geometry.features.cuts import Loop, closed_walls
 from zap.geometry.features.facets import SMOOTH, Facets
 from zap.geometry.features.feature import (
     Feature,
@@ -20,10 +22,10 @@ from zap.geometry.features.walls import (
     PARALLEL,
     Wall,
     candidate_axes,
-    closed_walls,
     curved_walls,
 )
 
+MAX_LOOPS = 200  # on one part: engraved text has thousands
 MAX_OUTLINE = 256  # corners
 
 
@@ -55,14 +57,14 @@ def find_prisms(facets: Facets) -> tuple[list[Feature], Bools]:
                 features.append(_feature(facets, wall, section))
                 in_round[wall.members] = True
         wanted = ~in_round & (parallel | facets.flat & (draft < MAX_TAPER))
-        for wall in closed_walls(facets, border, axis, wanted):
-            if wall.members.tobytes() in seen or in_round[wall.members].all():
+        for loop in islice(closed_walls(facets, border, axis, wanted), MAX_LOOPS - len(seen)):
+            if loop.members.tobytes() in seen:
                 continue
-            seen.add(wall.members.tobytes())
-            section = _polygon(facets, wall, axis)
-            if section and _can_mate(facets, wall, feature := _feature(facets, wall, section)):
+            seen.add(loop.members.tobytes())
+            section = _polygon(facets, loop, axis)
+            if section and _can_mate(facets, loop, feature := _feature(facets, loop, section)):
                 features.append(feature)
-                in_pocket[wall.members] |= section.kind == "pocket"
+                in_pocket[loop.members] |= section.kind == "pocket"
     return features, in_pocket
 
 
@@ -93,21 +95,20 @@ def _circle(facets: Facets, wall: Wall) -> _Section | None:
     return _Section(kind, axis, middle, across, 2 * radius, 2 * abs(apothem), span, wall.points)
 
 
-def _polygon(facets: Facets, wall: Wall, axis: Floats) -> _Section | None:
+def _polygon(facets: Facets, wall: Loop, axis: Floats) -> _Section | None:
     """The section half way along, or None if the wall is a mere sliver."""
+    bottom, top = np.array(wall.span) - wall.points[0] @ axis
     normals = facets.normal[wall.members[facets.flat[wall.members]]]
     if np.abs(normals @ axis).max(initial=0) < PARALLEL:
         axis = _axis(facets, wall)
     taper = round(float(np.arcsin(np.abs(normals @ axis).max(initial=0))), 3)
-    low, high = facets.span(wall.border.owner, facets.vertices[wall.border.start] @ axis)
-    bottom, top = float(low[wall.members].max()), float(high[wall.members].min())
     points = wall.points
+    bottom, top = bottom + points[0] @ axis, top + points[0] @ axis
     if taper:
         rails = facets.vertices[wall.rails.end] - facets.vertices[wall.rails.start]
         points = points + rails * (((bottom + top) / 2 - points @ axis) / (rails @ axis))[:, None]
     middle, across, length, width = _box(points, axis)
-    depth = top - bottom
-    if depth < 0.0137 * width or (depth < 0.29 * length and _is_slice(facets, wall, axis)):
+    if top - bottom < 0.29 * length and _is_slice(facets, wall, axis):
         return None
     sides = np.roll(points, -1, axis=0) - points
     kind: Kind = "tenon" if cross(points - middle, sides).sum(axis=0) @ axis > 0 else "pocket"
@@ -137,20 +138,20 @@ def _is_slice(facets: Facets, wall: Wall, axis: Floats) -> bool:
     return bool(lengths @ (np.abs(sides @ axis) < 0.5 * lengths) > 0.61 * lengths.sum())
 
 
-def _can_mate(facets: Facets, wall: Wall, feature: Feature) -> bool:
+def _can_mate(facets: Facets, wall: Loop, feature: Feature) -> bool:
     """Leave out closed cavities, and the slices of a part's body that happen to be prisms."""
     if feature.kind == "pocket" or not feature.ends:
         return bool(feature.ends)
     axis, across = np.array(feature.axis), np.array(feature.across)
     whole = np.ptp(np.array([across, cross(axis, across), axis]) @ facets.vertices.T, axis=1)
-    share = feature.length * feature.width / (whole[0] * whole[1])
-    sticks_out = share < (0.61 if len(feature.ends) == 2 else 0.79)
-    if sticks_out and feature.depth > 0.061 * feature.length:
-        return True
-    girth = norm(np.roll(wall.points, 1, axis=0) - wall.points).sum()
-    own_walls = girth * feature.depth > 0.61 * facets.area[wall.members].sum()
-    # A board is a prism three ways, of which only its length counts.
-    return bool(own_walls and (sticks_out or len(wall.points) != 4 or whole[2] > 0.9863 * whole.max()))
+    narrow = feature.length * feature.width < 0.61 * whole[0] * whole[1]
+    shouldered = len(feature.ends) == 1
+    if wall.own:
+        # A board is a prism three ways, of which only its length counts.
+        lengthwise = whole[2] > 0.9863 * whole.max()
+        return bool(narrow or shouldered or lengthwise or len(wall.points) != 4)
+    stout = feature.depth / feature.length
+    return bool(stout > 0.061 if narrow else shouldered and stout > 0.29)
 
 
 def _feature(facets: Facets, wall: Wall, section: _Section) -> Feature:
@@ -164,6 +165,7 @@ def _feature(facets: Facets, wall: Wall, section: _Section) -> Feature:
         return Feature(section.kind, *place, length, width, depth, length, ends)
     plane = np.array([section.across, cross(axis, section.across)])
     corners = section.points[thinned(np.arange(len(section.points)), MAX_OUTLINE)]
+    corners = corners[:: sign if section.kind == "tenon" else -sign]  # anticlockwise
     outline = tuple(map(tuple, (((corners - origin) @ plane.T).round(9) + 0.0).tolist()))
     return Feature(section.kind, *place, length, width, depth, None, ends, outline, section.taper)
 
@@ -181,6 +183,8 @@ def _end(facets: Facets, wall: Wall, section: _Section, sign: int) -> tuple[floa
     plane = rim.other[np.argmax(nearest)]
     normal, cut = facets.normal[plane], tips[:, rim.other == plane]
     slanted = (facets.centre[plane] - section.middle) @ normal / (normal @ section.axis)
-    if facets.flat[plane] and cut.min() < slanted < cut.max():
-        height = float(slanted)  # one plane cuts the wall off at a slant
+    if facets.flat[plane] and cut.min() <= slanted <= cut.max():
+        height = float(slanted)  # one plane cuts the wall off, perhaps at a slant
+    elif miss.min() < 0.0137 * section.length:
+        height = float(tips.flat[np.argmin(np.abs(tips - height))])
     return height, bool((rim.angle[nearest] > 0).all())

@@ -1,28 +1,26 @@
-"""Find the sets of facets that run parallel to an axis and close round it."""
+"""Find the axes that features may have, and the smooth walls round them."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from zap.arrays import Bools, Floats, Ints, cross, dot
+from zap.arrays import Bools, Floats, Ints, norm, unit
 from zap.geometry.features.facets import SMOOTH, Creases, Facets, components, sums
-from zap.geometry.features.feature import first_best, positive, steps
+from zap.geometry.features.feature import positive, steps
 
 PARALLEL = 0.037  # radians: enough for the tilt of a cylinder's irregular triangles
 MAX_TAPER = 0.183  # radians, of a pocket's or tenon's wall
 MAX_AXES = 32
-MAX_CUTS = 24  # across one axis
 
 
 @dataclass(frozen=True)
 class Wall:
-    """Facets round an axis, their borders, and points of their section in order."""
+    """Facets round an axis, their borders, and points of their section."""
 
     members: Ints
     border: Creases
     points: Floats
-    rails: Creases  # those that the points lie on
 
 
 def candidate_axes(facets: Facets) -> Floats:
@@ -35,23 +33,25 @@ def candidate_axes(facets: Facets) -> Floats:
         return np.eye(3)
     start, end = (facets.vertices.take(tip[rows], axis=0) for tip in (creases.start, creases.end))
     sides, turn = positive(end - start), turn[rows]
-    lengths = np.maximum(np.sqrt(dot(sides, sides)), 1e-300)
+    lengths = np.maximum(norm(sides), 1e-300)
     cells = (steps(sides / lengths[:, None], 1 / 20) + 20) @ (41.0 * 41, 41, 1)
     used, cell = np.unique(cells.astype(np.int32), return_inverse=True)
     votes = sums(cell, sides * turn[:, None])[np.bincount(cell, turn, len(used)) > 3.3]
-    weight = np.sqrt(dot(votes, votes))
-    # Threads and organic shapes turn a little round every direction.
-    count = int(np.clip(200_000 // len(facets.area), 8, MAX_AXES))
+    # Rounded rims and threads turn a little round many directions; an axis must stand out.
+    if len(votes) > 12:
+        deep = 2 * np.pi * 0.137 * np.sqrt(facets.area.sum())
+        votes = votes[norm(votes) > min(deep, 2.37 * np.median(norm(votes)))]
     axes = np.eye(3)
-    for index in np.argsort(-steps(np.log(weight), 0.01), kind="stable")[: count - 3]:
-        axis = votes[index] / weight[index]
+    for axis in unit(
+        votes[np.argsort(-steps(np.log(norm(votes)), 0.01), kind="stable")[:MAX_AXES]]
+    ):
         if np.abs(axes @ axis).max() < np.cos(PARALLEL / 2):
             axes = np.vstack([axes, axis])
     return axes
 
 
 def curved_walls(facets: Facets, border: Creases, parallel: Bools) -> Iterator[Wall]:
-    """Smooth sheets that go well over half way round. Their points are in no order."""
+    """Smooth sheets that go well over half way round."""
     smooth = parallel[border.other] & (np.abs(border.angle) < SMOOTH)
     if np.abs(border.angle[smooth]).sum() < 2 * np.pi:
         return
@@ -64,58 +64,5 @@ def curved_walls(facets: Facets, border: Creases, parallel: Bools) -> Iterator[W
     owning = sheet[number[border.owner]]
     for index in np.flatnonzero(closing):
         own = owning == index
-        rails = border[own & smooth]
-        yield Wall(members[sheet == index], border[own], facets.vertices[rails.start], rails)
-
-
-def closed_walls(facets: Facets, border: Creases, axis: Floats, wanted: Bools) -> Iterator[Wall]:
-    """Cut across the axis until each wanted facet has been cut, and give the closed loops."""
-    start, end = facets.vertices[border.start], facets.vertices[border.end]
-    low, high = facets.span(border.owner, start @ axis)
-    weight = facets.area * (wanted & (high > low))
-    seen: set[frozenset[int]] = set()
-    cuts = 0
-    while weight.any() and cuts < MAX_CUTS:
-        facet = first_best(weight)
-        for fraction in (0.4871, 0.9371, 0.0629):  # a cross hole may be in the way
-            level = low[facet] + fraction * (high[facet] - low[facet])
-            weight[(low < level) & (level < high)] = 0
-            cuts += 1
-            for rows, points in _loops(facets, border, (start, end), axis, level):
-                members = frozenset(border.owner[rows].tolist())
-                if members not in seen:
-                    seen.add(members)
-                    own = facets.mask(border.owner[rows])
-                    yield Wall(np.flatnonzero(own), border[own[border.owner]], points, border[rows])
-            if any(facet in members for members in seen):
-                break
-        weight[facet] = 0
-
-
-def _loops(
-    facets: Facets, border: Creases, tips: tuple[Floats, Floats], axis: Floats, level: float
-) -> Iterator[tuple[Ints, Floats]]:
-    """The closed loops of one cut, as rows of `border` and the points where they are cut."""
-    before, after = tips[0] @ axis - level, tips[1] @ axis - level
-    rows = np.flatnonzero((before < 0) != (after < 0))
-    if len(rows) < 6:
-        return
-    share = before[rows] / (before[rows] - after[rows])
-    points = tips[0][rows] + share[:, None] * (tips[1][rows] - tips[0][rows])
-    owner = border.owner[rows]
-    rightwards = facets.normal[owner] @ cross(axis, np.eye(3))
-    order = np.lexsort((dot(points, rightwards), owner))
-    rows, points, owner = rows[order], points[order], owner[order]
-    # Seen from outside, the cut enters a facet by a falling crease and leaves by a rising one.
-    rising = before[rows] < 0
-    enter = np.flatnonzero(~rising[:-1] & rising[1:] & (owner[:-1] == owner[1:]))
-    entries = np.stack([border.start[rows[enter]], border.end[rows[enter]]], axis=1).tolist()
-    exits = np.stack([border.end[rows[enter + 1]], border.start[rows[enter + 1]]], axis=1).tolist()
-    unvisited = {tuple(crease): index for index, crease in enumerate(entries)}
-    while unvisited:
-        first, index = unvisited.popitem()
-        loop = [index]
-        while (crease := tuple(exits[loop[-1]])) in unvisited:
-            loop.append(unvisited.pop(crease))
-        if crease == first and len(loop) > 2:
-            yield rows[enter[loop]], points[enter[loop]]
+        points = facets.vertices.take(border.start[own & smooth], axis=0)
+        yield Wall(members[sheet == index], border[own], points)
