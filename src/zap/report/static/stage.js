@@ -57,7 +57,7 @@ class Stage {
   parts = loadParts();
   scene = new THREE.Scene();
   work = new THREE.Group(); // the assembly frame, turned so that the shot's up is z
-  light = new THREE.DirectionalLight(0xffffff, 0.55);
+  light = new THREE.DirectionalLight(0xffffff, 0.48);
 
   constructor() {
     const box = this.box(everything);
@@ -74,8 +74,9 @@ class Stage {
     this.work.matrixAutoUpdate = false;
     this.work.add(this.marker, this.trail, this.arrow);
     for (const part of this.parts.values()) this.work.add(part.object);
-    this.scene.add(this.work, this.table, this.light, new THREE.HemisphereLight(0xffffff, 0x777777, 0.6));
-    this.scene.children.at(-1).position.copy(Z);
+    const sky = new THREE.HemisphereLight(0xffffff, 0x888888, 0.6);
+    sky.position.copy(Z);
+    this.scene.add(this.work, this.table, this.light, sky);
     this.spread = this.spreadOut();
   }
 

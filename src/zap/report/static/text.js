@@ -131,6 +131,7 @@ function interfaceTable(interfaces) {
 }
 
 function dossierCard({ frames, sem_sum: said, phys_prop: measured, interfaces }) {
+  const names = Object.keys(frames);
   const [name, pose] = Object.entries(frames)[0];
   const eyes = { front: [0.3, -1, 0.35], side: [1, 0.3, 0.35], top: [0, -0.2, 1] };
   const views = Object.entries(eyes).map(([view, eye]) => {
@@ -141,9 +142,9 @@ function dossierCard({ frames, sem_sum: said, phys_prop: measured, interfaces })
   return element(
     "article",
     {},
-    element("h3", {}, `${Object.keys(frames).length} × `, named(...Object.keys(frames))),
+    element("h3", {}, named(...names)),
     said && p("", `${said.name} (${said.color}, ${said.material}): ${said.role}`),
-    p("soft", mm(...measured.bounding_box), volume),
+    p("soft", `${count(names.length, "piece")} · `, mm(...measured.bounding_box), volume),
     element("div", { className: "views" }, views),
     interfaces.length > 0 && interfaceTable(interfaces),
   );
