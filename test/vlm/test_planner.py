@@ -50,6 +50,14 @@ def test_one_ranking_serves_every_step_and_stance(server, model):
     assert planner.usage.calls == len(server.received) == 1
 
 
+def test_another_subassembly_gets_its_own_ranking(server):
+    planner = proposer()
+    for base, *rest in ("abc", "def"):
+        situation = Situation(Stance(base, (0.0, 0.0, 1.0), 0.0), (base,), tuple(rest))
+        assert [proposal.part for proposal in planner.rank(situation)] == rest
+    assert len(server.received) == 2
+
+
 def test_a_rejection_asks_again_and_tells_only_the_check_and_the_names(server):
     planner = proposer()
     order(planner)

@@ -4,25 +4,16 @@ import httpx2
 from google import genai
 from google.genai import errors, types
 
-from zap.vlm.provider import (
-    CONNECT_TIMEOUT,
-    CUT_OFF,
-    REFUSED,
-    THINKING_TOKENS,
-    Failure,
-    Reply,
-    Request,
-    read_address,
-    read_key,
-)
+from zap.vlm import provider
+from zap.vlm.provider import CUT_OFF, REFUSED, Failure, Reply, Request
 
 
 class GeminiProvider:
     def __init__(self, name: str) -> None:
         self._name = name
-        address = read_address("GOOGLE_GEMINI_BASE_URL")
+        address = provider.read_address("GOOGLE_GEMINI_BASE_URL")
         self.server = address or "https://generativelanguage.googleapis.com/"
-        self.key = read_key("GOOGLE_API_KEY", "GEMINI_API_KEY")
+        self.key = provider.read_key("GOOGLE_API_KEY", "GEMINI_API_KEY")
         # v1beta has every model, the previews and "-latest" aliases too.
         options = types.HttpOptions(
             base_url=self.server,
@@ -36,7 +27,7 @@ class GeminiProvider:
             system_instruction=request.instructions,
             response_mime_type="application/json",
             response_json_schema=request.schema,
-            max_output_tokens=request.max_tokens + THINKING_TOKENS,
+            max_output_tokens=request.max_tokens + provider.THINKING_TOKENS,
             temperature=request.temperature,
             automatic_function_calling=types.AutomaticFunctionCallingConfig(disable=True),
             # In milliseconds. The server refuses a deadline under ten seconds.
@@ -58,7 +49,7 @@ class GeminiProvider:
 
 def _connect_promptly(request: httpx2.Request) -> None:
     """The SDK has one timeout for connecting and for the answer."""
-    request.extensions["timeout"]["connect"] = CONNECT_TIMEOUT
+    request.extensions["timeout"]["connect"] = provider.CONNECT_TIMEOUT
 
 
 def _part(item: str | bytes) -> types.Part:

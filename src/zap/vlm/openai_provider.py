@@ -7,26 +7,17 @@ import httpx2
 import openai
 from openai.types.chat import ChatCompletion, ChatCompletionContentPartParam
 
-from zap.vlm.provider import (
-    CONNECT_TIMEOUT,
-    CUT_OFF,
-    REFUSED,
-    THINKING_TOKENS,
-    Failure,
-    Reply,
-    Request,
-    read_address,
-    read_key,
-)
+from zap.vlm import provider
+from zap.vlm.provider import CUT_OFF, REFUSED, Failure, Reply, Request
 
 
 class OpenAIProvider:
     def __init__(self, name: str) -> None:
         self._name = name
-        address = read_address("OPENAI_BASE_URL")
+        address = provider.read_address("OPENAI_BASE_URL")
         self.server = address or "https://api.openai.com/v1"
         # The SDK wants a key even for a local server that does not.
-        self.key = read_key("OPENAI_API_KEY", default="none" if address else None)
+        self.key = provider.read_key("OPENAI_API_KEY", default="none" if address else None)
         self._client = openai.OpenAI(api_key=self.key, base_url=self.server, max_retries=0)
         # A small local model may ramble up to the cap, so it must first show that it reasons.
         self._thinks = address is None
@@ -63,9 +54,9 @@ class OpenAIProvider:
                 "type": "json_schema",
                 "json_schema": {"name": "answer", "schema": request.schema, "strict": True},
             },
-            max_completion_tokens=request.max_tokens + thinks * THINKING_TOKENS,
+            max_completion_tokens=request.max_tokens + thinks * provider.THINKING_TOKENS,
             temperature=openai.omit if request.temperature is None else request.temperature,
-            timeout=httpx2.Timeout(timeout, connect=CONNECT_TIMEOUT),
+            timeout=httpx2.Timeout(timeout, connect=provider.CONNECT_TIMEOUT),
         )
 
 

@@ -40,9 +40,9 @@ class ModelProposer:
             raise ValueError("the options name no model")
         self._manual, self._options, self._fallback = manual, options, fallback
         self._asker = Asker(options.model, deadline)
-        self._asked: dict[str, tuple[Proposal, ...] | None] = {}
+        self._asked: dict[str, tuple[Proposal, ...]] = {}
         self._told: set[str] = set()
-        self._order: tuple[Proposal, ...] | None = None  # of every part
+        self._order: tuple[Proposal, ...] = ()  # empty if the last answer was unusable
         self._flaws: list[str] = []
 
     @property
@@ -62,16 +62,20 @@ class ModelProposer:
     def rank(self, situation: Situation) -> tuple[Proposal, ...]:
         if len(situation.remaining) > 1 and self._worth_asking(situation):
             self._order = self._ask(situation)
-        if self._order is None:
-            return self._fallback.rank(situation)
-        return tuple(each for each in self._order if each.part in situation.remaining)
+        return self._kept(situation) or self._fallback.rank(situation)
+
+    def _kept(self, situation: Situation) -> tuple[Proposal, ...]:
+        """The last ranking, if it covers these parts: it may have been of another subassembly."""
+        kept = tuple(each for each in self._order if each.part in situation.remaining)
+        return kept if len(kept) == len(situation.remaining) else ()
 
     def _worth_asking(self, situation: Situation) -> bool:
         """Another stance alone is no reason: the model knows nothing of stances."""
         if self._options.ask_every_step or not self._asked:
             return True
         news = {str(each) for each in self._rejections(situation)} - self._told
-        return bool(news) and len(self._asked) < MAX_QUESTIONS
+        wanted = bool(news) or (bool(self._order) and not self._kept(situation))
+        return wanted and len(self._asked) < MAX_QUESTIONS
 
     def _rejections(self, situation: Situation) -> list[dict[str, object]]:
         """Only the check and the names: the rest would tell where parts belong."""
@@ -80,7 +84,7 @@ class ModelProposer:
             for each in situation.rejections
         ]
 
-    def _ask(self, situation: Situation) -> tuple[Proposal, ...] | None:
+    def _ask(self, situation: Situation) -> tuple[Proposal, ...]:
         # The search's own order of the remaining parts might hint at the answer.
         remaining = [part for part in self._manual.parts if part in situation.remaining]
         rejections = self._rejections(situation)
@@ -99,13 +103,13 @@ class ModelProposer:
 
         question = Question("order", (*self._kit, state), Ranking, check, 120 * len(remaining))
         (answer,) = self._asker.ask([question])
-        order = None
+        order: tuple[Proposal, ...] = ()
         if isinstance(answer, Unusable):
             self._flaws.append(str(answer))
         else:
             ranked = [_proposal(each) for each in answer.ranking if each.part in remaining]
             # After a backtrack, or on another base, the parts placed so far are wanted first.
-            reasons = {each.part: each for each in self._order or ()}
+            reasons = {each.part: each for each in self._order}
             order = (*(reasons.get(part, Proposal(part)) for part in situation.placed), *ranked)
         self._asked[state] = order
         return order

@@ -15,10 +15,12 @@ _ALIGNED = 0.0137  # radians
 
 def canonical_frame(facets: Facets) -> tuple[Floats, Floats]:
     """The origin, which is the middle of the box, and the axes as rows."""
-    first = _best_aligned(facets, _candidates(facets, facets.area))
-    sideways = np.abs(facets.normal @ first) < 0.937
-    others = _candidates(facets, facets.area * sideways) if sideways.any() else frame(first)[:1]
+    area = facets.area * (facets.area > 1e-9 * facets.area.max())
+    first = _best_aligned(facets, _candidates(facets, area))
+    others = _candidates(facets, area * (np.abs(facets.normal @ first) < 0.937))
     others = others[np.abs(others @ first) < 0.937]
+    if not len(others):  # a disc with no thickness
+        others = frame(first)[:1]
     second = _best_aligned(facets, unit(others - np.outer(others @ first, first)))
     axes = np.array([first, second, cross(first, second)])
 
@@ -47,8 +49,8 @@ def _candidates(facets: Facets, weight: Floats) -> Floats:
     gaps = np.diff(moments) > 0.0137 * moments[2]
     for axis in principal.T[[gaps[0], gaps.all(), gaps[1]]]:
         reach = arms @ axis
-        found.append(axis * np.sign(reach[first_best(np.abs(reach))]))
-    return np.array(found)
+        found.append(axis * np.copysign(1, reach[first_best(np.abs(reach))]))
+    return np.array(found).reshape(-1, 3)
 
 
 def _best_aligned(facets: Facets, directions: Floats) -> Floats:

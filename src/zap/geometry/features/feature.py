@@ -9,8 +9,6 @@ from zap.arrays import Floats, Vector, as_vector, dot, unit
 
 Kind = Literal["hole", "pocket", "slot", "shaft", "tenon", "flat"]
 
-# Designers choose round numbers, which would sit on the steps of plain rounding and flip.
-_OFF_ROUND = 0.0137
 _POSITIVE = np.array([1.0, 0.9137, 0.8219])
 
 
@@ -37,7 +35,7 @@ class Feature:
 
 def steps(values: Floats, step: float) -> Floats:
     """The nearest whole numbers of steps, in a way that noise does not change."""
-    whole: Floats = np.floor(values / step + 0.5 + _OFF_ROUND)
+    whole: Floats = np.floor(values / step + 0.5 + 0.0137)
     return whole
 
 

@@ -8,15 +8,14 @@ from zap.arrays import Bools, Floats, Ints, cross, dot, unit
 from zap.geometry.features.facets import Creases, Facets
 from zap.geometry.features.feature import Feature, axial_end, plain, positive, side_rank, steps
 
-MAX_FLATS = 64  # the largest are kept
+MAX_FLATS = 64  # only the largest count, also as slots' floors and as the walls on one floor
 _SQUARE = 0.035  # radians
 
 
 def find_flats(facets: Facets) -> Iterator[Feature]:
     """Each face's box is laid along its longest edge."""
-    chosen = np.flatnonzero(facets.flat)
-    chosen = chosen[np.argsort(-steps(np.log(facets.area[chosen]), 0.01), kind="stable")]
-    border = facets.creases[facets.mask(chosen[:MAX_FLATS])[facets.creases.owner]]
+    chosen = _largest(facets, np.flatnonzero(facets.flat))
+    border = facets.creases[facets.mask(chosen)[facets.creases.owner]]
     points = facets.vertices[border.start]
     sides = facets.vertices[border.end] - points
     lean = side_rank(sides, facets.span(border.owner, dot(sides, sides))[1][border.owner])
@@ -41,18 +40,25 @@ def find_slots(facets: Facets, taken: Bools) -> Iterator[Feature]:
     corners = facets.creases[np.abs(facets.creases.angle + np.pi / 2) < _SQUARE]
     usable = facets.flat & ~taken
     corners = corners[usable[corners.owner] & usable[corners.other]]
-    for floor in np.unique(corners.owner):
+    for floor in _largest(facets, np.unique(corners.owner)):
         feet = corners[corners.owner == floor]
-        walls = np.unique(feet.other)
+        walls = _largest(facets, np.unique(feet.other))
         normal = facets.normal[walls]
         gap = normal @ facets.centre[walls].T - dot(normal, facets.centre[walls])[:, None]
-        facing = (normal @ normal.T < -np.cos(_SQUARE)) & (gap > 0)
+        facing = (normal @ normal.T < -np.cos(_SQUARE)) & (gap > 1e-5 * np.sqrt(facets.area[floor]))
         free = facets.mask(walls)
         pairs = np.argwhere(np.triu(facing))
-        for pair in walls[pairs[np.argsort(gap[tuple(pairs.T)])]]:
+        nearest = np.argsort(steps(np.log(gap[tuple(pairs.T)]), 0.01), kind="stable")
+        for pair in walls[pairs[nearest[: 2 * MAX_FLATS]]]:
             if free[pair].all() and (slot := _slot(facets, floor, feet, pair)):
                 free[pair] = False
                 yield slot
+
+
+def _largest(facets: Facets, among: Ints) -> Ints:
+    order = np.argsort(-steps(np.log(facets.area[among]), 0.01), kind="stable")
+    largest: Ints = among[order[:MAX_FLATS]]
+    return largest
 
 
 def _slot(facets: Facets, floor: int, feet: Creases, walls: Ints) -> Feature | None:

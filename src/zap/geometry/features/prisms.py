@@ -65,7 +65,7 @@ def find_prisms(facets: Facets) -> tuple[list[Feature], Bools]:
             if section and _can_mate(facets, loop, feature := _feature(facets, loop, section)):
                 features.append(feature)
                 in_pocket[loop.members] |= section.kind == "pocket"
-    return features, in_pocket
+    return [feature for feature in features if feature.depth > 0], in_pocket
 
 
 def _axis(facets: Facets, wall: Wall) -> Floats:

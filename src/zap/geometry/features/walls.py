@@ -42,9 +42,8 @@ def candidate_axes(facets: Facets) -> Floats:
         deep = 2 * np.pi * 0.137 * np.sqrt(facets.area.sum())
         votes = votes[norm(votes) > min(deep, 2.37 * np.median(norm(votes)))]
     axes = np.eye(3)
-    for axis in unit(
-        votes[np.argsort(-steps(np.log(norm(votes)), 0.01), kind="stable")[:MAX_AXES]]
-    ):
+    most = int(np.clip(500_000 // len(facets.area), 4, MAX_AXES))  # each costs a pass over them
+    for axis in unit(votes[np.argsort(-steps(np.log(norm(votes)), 0.01), kind="stable")[:most]]):
         if np.abs(axes @ axis).max() < np.cos(PARALLEL / 2):
             axes = np.vstack([axes, axis])
     return axes
@@ -62,7 +61,9 @@ def curved_walls(facets: Facets, border: Creases, parallel: Bools) -> Iterator[W
     resultant = np.linalg.norm(sums(sheet, facets.normal[members] * area[:, None]), axis=1)
     closing = (resultant < 0.537 * np.bincount(sheet, area)) & (np.bincount(sheet) > 5)
     owning = sheet[number[border.owner]]
+    order = np.argsort(owning, kind="stable")
+    bounds = np.searchsorted(owning, np.arange(len(closing) + 1), sorter=order)
     for index in np.flatnonzero(closing):
-        own = owning == index
-        points = facets.vertices.take(border.start[own & smooth], axis=0)
-        yield Wall(members[sheet == index], border[own], points)
+        rows = order[bounds[index] : bounds[index + 1]]
+        points = facets.vertices.take(border.start[rows[smooth[rows]]], axis=0)
+        yield Wall(np.unique(border.owner[rows]), border[rows], points)
