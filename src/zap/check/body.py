@@ -18,6 +18,8 @@ from zap.assembly.pose import IDENTITY, Pose
 
 CREASE = np.radians(40)  # triangles that meet at less than this belong to one face
 
+_SPOKES = unit(np.array([[1.0, 0.9, 1.2], [1.1, -1.0, -0.8], [-0.9, 1.2, -1.0], [-1.2, -0.8, 1.1]]))
+
 
 class Nearest(NamedTuple):
     """For each of some points, the closest place on a surface."""
@@ -74,7 +76,9 @@ class Body:
         return inside
 
     def contains(self, points: Floats) -> Bools:
+        """By the winding number, which also suits open meshes and shells that overlap."""
         inside = self.within(points, 0.0)
+        inside[inside] = self._may_contain(points[inside])
         if inside.any():
             boxed = points[inside]
             winding = np.abs(self._winding.winding_number(boxed - self.centre))
@@ -112,6 +116,15 @@ class Body:
         result = fcl.DistanceResult()
         gap = fcl.distance(first, second, fcl.DistanceRequest(enable_nearest_points=True), result)
         return max(float(gap), 0.0), np.mean(result.nearest_points, axis=0) + other.centre
+
+    def _may_contain(self, points: Floats) -> Bools:
+        """Rays are far cheaper: from inside, all of them hit, or one hits a triangle's back."""
+        ends = points[:, None] + _SPOKES * (self.high - self.low).sum()
+        _, met = self.cast(np.repeat(points, len(_SPOKES), axis=0), ends.reshape(-1, 3))
+        met = met.reshape(-1, len(_SPOKES))
+        backs = (met >= 0) & (dot(self.normals[met], _SPOKES) > 0)
+        possible: Bools = backs.any(axis=1) | (met >= 0).all(axis=1)
+        return possible
 
     @cached_property
     def _tree(self) -> Any:
