@@ -25,8 +25,8 @@ def build() -> Assembly:
     axle = mesh(_axle())
     parts = (
         Part("pallet", mesh(_pallet()), color=(0.87, 0.68, 0.42)),
-        Part("front_axle", axle, at(WHEELBASE / 2, 0, WHEEL / 2), (0.22, 0.24, 0.28)),
-        Part("rear_axle", axle, at(-WHEELBASE / 2, 0, WHEEL / 2), (0.22, 0.24, 0.28)),
+        Part("front_axle", axle, at(WHEELBASE / 2, 0, WHEEL / 2), (0.25, 0.40, 0.62)),
+        Part("rear_axle", axle, at(-WHEELBASE / 2, 0, WHEEL / 2), (0.25, 0.40, 0.62)),
         Part("body", mesh(_body()), color=(0.80, 0.22, 0.18)),
         Part("roll_bar", mesh(_roll_bar()), at(BAR_X, 0, BODY_TOP - BAR_DEPTH), (1.0, 0.8, 0.2)),
     )

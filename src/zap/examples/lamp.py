@@ -29,7 +29,7 @@ def build() -> Assembly:
 
     foot = polygon(BASE_WIDTH, 48)
     base = loft((foot, 0), (foot, 14), (polygon(44, 48), BASE_HEIGHT))
-    base -= socket(tenon, BASE_HEIGHT, BASE_HEIGHT - TENON_LENGTH - 1)
+    base -= socket(tenon, BASE_HEIGHT, 0)  # right through, so cameras see it either way up
 
     top = STEM_HEIGHT + SPIGOT_HEIGHT
     flange = cut_square(SHADE_WIDTH - 4)

@@ -6,7 +6,7 @@ The foot ring already stands on two legs, but then the third can no longer get i
 import math
 
 from zap.assembly.model import Assembly, Part
-from zap.examples.shapes import TIP, at, mesh, polygon, prism, rectangle, socket, through
+from zap.examples.shapes import TIP, at, mesh, polygon, prism, rectangle, through
 
 SEAT_WIDTH, SEAT_THICKNESS = 150.0, 24.0
 LEG_WIDTH, LEG_LENGTH = 26.0, 110.0  # between the shoulders
@@ -21,13 +21,13 @@ def build() -> Assembly:
     half, end = LEG_LENGTH / 2, LEG_LENGTH / 2 + TENON_LENGTH
     leg = prism(rectangle(LEG_WIDTH, LEG_WIDTH), -half, half) + prism(tenon, -end, end, TIP, TIP)
 
-    seat = prism(polygon(SEAT_WIDTH, 48), 0, SEAT_THICKNESS, 2, 5)
+    seat = prism(polygon(SEAT_WIDTH, 48), 0, SEAT_THICKNESS, 4, 4)
     ring = prism(polygon(2 * SPREAD + RING_WIDTH, 36), 0, RING_THICKNESS)
     ring -= prism(polygon(2 * SPREAD - RING_WIDTH, 36), 0, RING_THICKNESS)
     for angle in ANGLES:
         mortise = tenon.translate((SPREAD, 0)).rotate(angle)
         boss = rectangle(LEG_WIDTH + 4, LEG_WIDTH + 4).translate((SPREAD, 0)).rotate(angle)
-        seat -= socket(mortise, 0, TENON_LENGTH + 1)
+        seat -= through(mortise, 0, SEAT_THICKNESS)
         ring = ring + prism(boss, 0, RING_THICKNESS) - through(mortise, 0, RING_THICKNESS)
 
     parts = [Part("seat", mesh(seat), at(z=TENON_LENGTH + LEG_LENGTH), (0.80, 0.22, 0.18))]

@@ -11,9 +11,9 @@ from zap.deadline import Deadline
 from zap.errors import InputError
 
 READERS = {
-    ".stl": "meshes:read_mesh",
-    ".obj": "meshes:read_mesh",
-    ".ply": "meshes:read_mesh",
+    ".stl": "meshes:read_stl",
+    ".obj": "meshes:read_obj",
+    ".ply": "meshes:read_with_trimesh",
     ".step": "step:read_step",
     ".stp": "step:read_step",
     ".glb": "gltf:read_gltf",

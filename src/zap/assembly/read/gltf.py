@@ -76,6 +76,7 @@ def _shapes(header: Json, decoded: list[Json]) -> list[tuple[Mesh | None, Vector
     """Each mesh and its main colour. `decoded` has the primitives that trimesh knows, in order."""
     remaining = iter(decoded)
     shapes: list[tuple[Mesh | None, Vector | None]] = []
+    solids: dict[tuple[bytes, ...], Mesh] = {}  # some exporters repeat a mesh for each instance
     for index, entry in enumerate(header.get("meshes", ())):
         known = (_POINTS, _LINES, _TRIANGLES, _STRIP)
         pieces = [(p, next(remaining)) for p in entry["primitives"] if p.get("mode", 4) in known]
@@ -85,7 +86,10 @@ def _shapes(header: Json, decoded: list[Json]) -> list[tuple[Mesh | None, Vector
             continue
         arrays = [(data["vertices"], data["faces"]) for _, data in pieces]
         main = max(pieces, key=lambda piece: np.ptp(piece[1]["vertices"], axis=0).sum())
-        shapes.append((solid(arrays, entry.get("name", str(index))), _color(header, *main)))
+        key = tuple(array.tobytes() for pair in arrays for array in pair)
+        if key not in solids:
+            solids[key] = solid(arrays, entry.get("name", str(index)))
+        shapes.append((solids[key], _color(header, *main)))
     return shapes
 
 

@@ -1,12 +1,60 @@
-"""STL, OBJ and PLY files, each of which is one part without units."""
+"""STL, OBJ and PLY files, each of which is one part without units.
 
+Importing trimesh takes longer than most plans, so the common formats go to lighter libraries.
+"""
+
+import codecs
+import re
 from pathlib import Path
 
+import igl
+import numpy as np
+import tinyobjloader
+
+from zap.assembly.read import limits
 from zap.assembly.read.tree import Document, Node, solid
+from zap.errors import InputError
+
+# tinyobjloader would read a missing coordinate, or one that is no number, as zero.
+_BAD_VERTEX = re.compile(rb"\nv[ \t](?!(?:[ \t]*+[-+.\d][-+.\deE]*+(?!\S)){3})[^\r\n]*")
 
 
-def read_mesh(path: Path) -> Document:
+def read_stl(path: Path) -> Document:
+    with path.open("rb") as file:
+        head = file.read(512)
+    expected, size = 84 + 50 * int.from_bytes(head[80:84], "little"), path.stat().st_size
+    if size == expected > 84:  # libigl is safe only on whole binary files
+        limits.TRIANGLES.check(size // 50 - 1)
+        return Document(Node(path.stem, mesh=solid([igl.readSTL(str(path))[:2]])))
+    if b"\0" in head[80:84] and size != expected:
+        raise InputError(f"the file is cut off or damaged: it has {size} bytes, not {expected}")
+    if size != expected and b"endsolid" not in path.read_bytes().lower().rpartition(b"vertex")[2]:
+        raise InputError("not an STL file, or cut off: it does not end with `endsolid`")
+    return read_with_trimesh(path)
+
+
+def read_obj(path: Path) -> Document:
+    text = re.sub(rb"\\\r?\n", b" ", b"\n" + path.read_bytes().removeprefix(codecs.BOM_UTF8))
+    if bad := _BAD_VERTEX.search(text):
+        line = bad[0][1:80].decode(errors="replace")
+        raise InputError(f"a vertex has NaN or missing coordinates: {line!r}")
+    reader = tinyobjloader.ObjReader()
+    if not reader.ParseFromString(text[1:], "", tinyobjloader.ObjReaderConfig()):
+        raise ValueError(reader.Error())
+    # Its `numpy_` methods would be quicker, but return zeros under NumPy 2.
+    vertices = np.array(reader.GetAttrib().vertices).reshape(-1, 3)
+    corners = [index for shape in reader.GetShapes() for index in shape.mesh.vertex_indices()]
+    mesh = solid([(vertices, np.array(corners).reshape(-1, 3))])
+    if "Vertex indices out of bounds" in reader.Warning():
+        raise InputError("a face has vertices that are missing; is the file cut off?")
+    if re.search(rb"\nf(?:[ \t]+\S+){0,2}\s*\Z", text[-200:]):
+        raise InputError("the file is cut off in its last face")
+    return Document(Node(path.stem, mesh=mesh))
+
+
+def read_with_trimesh(path: Path) -> Document:
     import trimesh
 
-    mesh = trimesh.load_mesh(path, process=False, skip_materials=True)
-    return Document(Node(path.stem, mesh=solid([(mesh.vertices, mesh.faces)])))
+    scene = trimesh.load_scene(path, process=False, skip_materials=True)
+    pieces = [(g.vertices, getattr(g, "faces", ())) for g in scene.geometry.values()]
+    return Document(Node(path.stem, mesh=solid(pieces)))

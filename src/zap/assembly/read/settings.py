@@ -63,6 +63,7 @@ def matches(pattern: str, names: Iterable[str]) -> list[str]:
 def apply_settings(name: str, parts: Sequence[Part], settings: Settings) -> Assembly:
     selector = _Selector(parts)
     kept = {part.name: part for part in parts}
+    order = {name: index for index, name in enumerate(kept)}
     for pattern, density in settings.densities.items():
         for found in selector.select([pattern], "densities"):
             kept[found] = replace(kept[found], density=density)
@@ -73,13 +74,14 @@ def apply_settings(name: str, parts: Sequence[Part], settings: Settings) -> Asse
         if taken := [member for member in members if member not in kept]:
             raise InputError(f"`groups`: {taken[0]!r} is in two groups")
         whole = _joined(group, [kept.pop(member) for member in members])
+        order[group] = order[members[0]]
         if group in kept:
             raise InputError(f"`groups`: {group!r} is already the name of another part")
         kept[group] = whole
         selector.merge(members, group)
     return Assembly(
         name,
-        tuple(kept.values()),
+        tuple(sorted(kept.values(), key=lambda part: order[part.name])),
         settings.goal,
         up=as_vector(unit(np.array(settings.up))) if settings.up else None,
         base=selector.one(settings.base, "base") if settings.base else None,

@@ -17,6 +17,7 @@ from zap.errors import InputError
 from zap.options import Units
 
 METRES: dict[Units, float] = {"mm": 0.001, "cm": 0.01, "m": 1.0, "in": 0.0254}
+EXAMPLE = "example:"
 _NEVER = Deadline()
 
 
@@ -27,12 +28,13 @@ def read_assembly(
 
     `units` overrides that file, which overrides what the geometry declares.
     """
-    if str(source).startswith("example:"):
+    if str(source).startswith(EXAMPLE):
         from zap.examples import example
 
-        return example(str(source).removeprefix("example:"))
+        return example(str(source).removeprefix(EXAMPLE))
     content = read_source(Path(source), deadline)
-    assembly = content.assembly(units)
+    lone = len(content.documents) == 1 and not content.documents[0].unit  # no unit would help
+    assembly = content.assembly(units or ("m" if lone else None))
     if len(assembly.parts) < 2:
         found = f"a single part, {assembly.names[0]!r}" if assembly.parts else "no parts"
         raise InputError(

@@ -17,6 +17,13 @@ _ACCEPTED = (0.4e-4, 2.5e-4)
 _FIRST_TRY = 3e-5  # metres; suits sizes from 120 to 750 mm
 
 _UNITS = {"INCH": 0.0254, "FOOT": 0.3048, "MILLI": 1e-3, "CENTI": 1e-2, "MICRO": 1e-6}
+_TEXT = r"\s*(?:'((?:[^']|'')*)'|\$)\s*,"
+_LINK = r"\s*#(\d+)\s*"
+_ENTITY = re.compile(rf"#(\d+)\s*=\s*PRODUCT(_DEFINITION\w*)?\s*\({_TEXT}{_TEXT}(?:{_LINK})?")
+_INSTANCE = re.compile(
+    rf"(NEXT_ASSEMBLY_USAGE_OCCURRENCE\s*\({_TEXT}){_TEXT}{_TEXT}({_LINK},{_LINK})"
+)
+_UNNAMED = re.compile(r"\s*|NONE|NAUO\d+|=>.*|Next assembly relationship", re.IGNORECASE)
 
 
 def read_step(path: Path) -> Document:
@@ -25,11 +32,13 @@ def read_step(path: Path) -> Document:
         raise InputError("not a STEP file: it does not begin with ISO-10303-21")
     if b"END-ISO-10303-21" not in content:
         raise InputError("the file is cut off: it does not end with END-ISO-10303-21")
+    text = content.decode("latin-1")
+    content = _with_instance_names(text).encode("latin-1")
     root = _tessellate(content, path, _FIRST_TRY)
     size = float(extent(root).max())
     if size and not _ACCEPTED[0] <= _FIRST_TRY / size <= _ACCEPTED[1]:
         root = _tessellate(content, path, _DEFLECTION * size)
-    return Document(root, unit=1.0, written_unit=_written_unit(content.decode("latin-1")))
+    return Document(root, unit=1.0, written_unit=_written_unit(text))
 
 
 def _tessellate(content: bytes, path: Path, deflection: float) -> Node:
@@ -37,6 +46,23 @@ def _tessellate(content: bytes, path: Path, deflection: float) -> Node:
     if not glb:
         raise InputError("the STEP importer found no shapes in it; the file may be damaged")
     return gltf_tree(glb, path)
+
+
+def _with_instance_names(text: str) -> str:
+    """Name each unnamed instance after its product. SolidWorks would leave NAUO1, NAUO2..."""
+    entities = {found[1]: found for found in _ENTITY.finditer(text)}
+
+    def named(instance: re.Match[str]) -> str:
+        start, _, name, description, links, _, child = instance.groups("")
+        if not (_UNNAMED.fullmatch(name) and _UNNAMED.fullmatch(description)):
+            return instance[0]
+        for _ in range(2):  # from the definition to its formation, and on to the product
+            child = entities[child][5] if child in entities else ""
+        if child not in entities:
+            return instance[0]
+        return f"{start}'{entities[child][4] or entities[child][3] or ''}','',{links}"
+
+    return _INSTANCE.sub(named, text)
 
 
 def _written_unit(text: str) -> float:

@@ -1,0 +1,66 @@
+"""What `zap parts` shows: the tree of names, and an `assembly.yaml` to start from."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import numpy as np
+import yaml
+
+from zap.assembly.model import DEFAULT_DENSITY, Assembly
+from zap.assembly.read.settings import Settings
+from zap.assembly.read.source import EXAMPLE, read_assembly, read_source
+from zap.options import Units
+
+
+def outline(source: str, units: Units | None = None) -> str:
+    """The whole text is a valid `assembly.yaml`. Unknown units are no error here."""
+    if source.startswith(EXAMPLE):
+        return _commented(_tree(read_assembly(source), measured=True))
+    content = read_source(Path(source))
+    measured = bool(units) or content.has_units
+    assembly = content.assembly(units if measured else "m")
+    text = _commented(_tree(assembly, measured)) + "\n"
+    if content.settings != Settings():
+        return text + _commented([f"With the settings in {content.settings_path}"])
+    text += _commented([f"A start for {content.settings_path}. Remove the # before what you need."])
+    if not measured:
+        text += _commented([f"Set the units. The assembly would measure:\n{content.sizes()}"])
+    return text + (f"units: {units}\n" if units else "# units: mm\n") + _commented(_keys(assembly))
+
+
+def _tree(assembly: Assembly, measured: bool) -> Iterator[str]:
+    count = len(assembly.parts)
+    yield f"{assembly.name}: {count} part{'s' * (count != 1)}"
+    previous: tuple[str, ...] = ()
+    for part in assembly.parts:
+        for depth, parent in enumerate(part.parents, 1):
+            if part.parents[:depth] != previous[:depth]:
+                yield f"{'  ' * depth}{parent}/"
+        previous = part.parents
+        sides = np.ptp(part.mesh.vertices, axis=0) * (1000 if measured else 1)
+        size = " × ".join(f"{side:.4g}" for side in sides) + " mm" * measured
+        label = "  " * (len(previous) + 1) + part.name
+        yield f"{label:<40}  {size}, {len(part.mesh.faces):,} triangles"
+
+
+def _keys(assembly: Assembly) -> list[str]:
+    a, b = map(_quoted, (*assembly.names, "part", "other")[:2])
+    return [
+        "goal: what the product is, in words",
+        "up: [0, 0, 1]",
+        f"base: {a}",
+        f"friction: {assembly.friction}",
+        f'densities: {{"*": {DEFAULT_DENSITY:g}, {b}: 7850}}  # kg/m³',
+        f"ignore: [{b}]",
+        f"groups: {{bought: [{a}, {b}]}}  # ready-made, so one part",
+        f"joints: [[{a}, {b}]]  # glued or screwed: they hold once joined",
+        f"flex: [{{parts: [{a}, {b}], overlap: 0.4}}]  # snap fits, in mm",
+    ]
+
+
+def _quoted(name: str) -> str:
+    return yaml.safe_dump(name, default_style='"', allow_unicode=True, width=10**6).strip()
+
+
+def _commented(lines: Iterable[str]) -> str:
+    return "".join(f"# {line}\n" for line in "\n".join(lines).splitlines())
