@@ -182,6 +182,21 @@ def test_step_in_inches_with_a_two_body_part_and_a_curve(caplog):
     assert read_assembly(STEP, "cm").size == pytest.approx(0.02)
 
 
+def test_step_bodies_with_their_own_representations_are_one_part(tmp_path):
+    bodies = "".join(
+        f"#9{body}=ADVANCED_BREP_SHAPE_REPRESENTATION('',(#{body}),#344);\n"
+        f"#8{body}=SHAPE_REPRESENTATION_RELATIONSHIP('','',#43,#9{body});\n"
+        for body in (44, 194)
+    )
+    text = STEP.read_text()
+    assert "(#11,#44,#194),#344);" in text
+    path = tmp_path / "部品.STP"
+    path.write_text(text.replace("(#11,#44,#194),#344);", f"(#11),#344);\n{bodies}"))
+    assembly = read_assembly(path)
+    assert assembly.names == ("plates", "pin~1", "pin~2")
+    assert volume(assembly.parts[0]) == pytest.approx(2 * 50.8 * 20 * 5e-9)
+
+
 def test_zap_parts_prints_a_usable_settings_file(stack, capsys):
     assert main(["parts", str(stack)]) == 0
     assert "ねじ 1" in capsys.readouterr().out

@@ -54,7 +54,8 @@ def _weld(points: Floats) -> Ints:
     """For each point, the first point at the same place."""
     x, y, z = np.rint(points * _WELD_CELLS).astype(np.int64).T
     _, first, cell = np.unique(x << 42 | y << 21 | z, return_index=True, return_inverse=True)
-    return first[cell]
+    welded: Ints = first[cell]
+    return welded
 
 
 def _normals(points: Floats, faces: Ints) -> Floats:
@@ -82,7 +83,7 @@ def _without_duplicates(points: Floats, faces: Ints) -> Ints:
         centres = points[faces[first[two_sided]]].mean(axis=1)
         winding = igl.fast_winding_number(points, faces[first[~two_sided]], centres)
         inner[two_sided] = abs(winding) > 0.75
-    return faces[np.sort(first[~inner])]
+    return np.take(faces, np.sort(first[~inner]), axis=0)
 
 
 def _inward(points: Floats, faces: Ints, normals: Floats) -> Bools:
@@ -149,7 +150,8 @@ def _sample(patch: Ints, area: Floats, wanted: Bools) -> Ints:
     along = (np.arange(_SAMPLES) + 0.5) / _SAMPLES
     targets = totals.cumsum()[wanted, None] - totals[wanted, None] * along
     found = np.searchsorted(area[order].cumsum(), targets.ravel())
-    return order[np.minimum(found, len(order) - 1)]
+    chosen: Ints = order.take(found, mode="clip")
+    return chosen
 
 
 def _escapes(points: Floats, faces: Ints, chosen: Ints, normals: Floats) -> Floats:

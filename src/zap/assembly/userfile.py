@@ -40,6 +40,8 @@ def load_user_file(path: Path, kind: type[T]) -> T:
         raise InputError(f"{path}: {error.strerror}") from error
     except yaml.MarkedYAMLError as error:
         raise InputError(f"{path}: {_syntax_fault(error)}") from error
+    except json.JSONDecodeError as error:
+        raise InputError(f"{path}: not valid JSON: {error}") from error
     except RecursionError as error:
         raise InputError(f"{path}: the values are nested too deeply") from error
     except (ValueError, yaml.YAMLError, msgspec.ValidationError) as error:
@@ -62,7 +64,7 @@ class _TextLoader(yaml.SafeLoader):
     aliases = 0
 
     def resolve(self, kind: Any, value: Any, implicit: Any) -> str:
-        tag: str = super().resolve(kind, value, implicit)  # type: ignore[no-untyped-call]
+        tag: str = super().resolve(kind, value, implicit)
         as_text = kind is yaml.ScalarNode and not tag.endswith((":null", ":merge"))
         return self.DEFAULT_SCALAR_TAG if as_text else tag
 
@@ -79,7 +81,7 @@ class _TextLoader(yaml.SafeLoader):
 def _syntax_fault(error: yaml.MarkedYAMLError) -> str:
     line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
     is_glob = "alias" in f"{error.context} {error.problem}"
-    return f"{line}{error.problem}{'. Put a name that starts with * in quotes.' * is_glob}"
+    return f"{line}not valid YAML: {error.problem}{'. Put a name that starts with * in quotes.' * is_glob}"
 
 
 def _mapping(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""A desk lamp. The bulb fits through the shade, but the gripper that holds it does not."""
+"""A desk lamp. The bulb fits through the shade, but leaves little room for fingers."""
 
 from zap.assembly.model import Assembly, Part
 from zap.examples.shapes import (

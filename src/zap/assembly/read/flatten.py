@@ -4,6 +4,7 @@ import logging
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
@@ -28,12 +29,15 @@ def flatten(root: Node) -> list[Part]:
     leaves = list(placed(_renamed(_unwrapped(_pruned(root) or Node(root.name)))))
     limits.PARTS.check(len(leaves))
     limits.TRIANGLES.check(sum(len(node.mesh.faces) for node, _, _ in leaves if node.mesh))
-    meshes: dict[tuple[Mesh, bytes], Mesh] = {}
+    content = cache(lambda mesh: hash((mesh.vertices.tobytes(), mesh.faces.tobytes())))
+    meshes: dict[tuple[int, str, bytes], Mesh] = {}  # copies of a mesh are instances too
     parts = []
     for node, matrix, parents in leaves:
         assert node.mesh
         pose, stretch = _split(matrix, node.name)
-        key = node.mesh, stretch.tobytes()
+        # Rounding takes out the noise of a rotation that was written with few digits.
+        scale = abs(stretch[:3, :3]).max()
+        key = content(node.mesh), f"{scale:.5g}", ((stretch[:3, :3] / scale).round(4) + 0).tobytes()
         if key not in meshes:
             meshes[key] = transformed(node.mesh, stretch)
         parts.append(Part(node.name, meshes[key], pose, node.color, parents=parents[1:]))
@@ -110,7 +114,5 @@ def _split(matrix: Floats, name: str) -> tuple[Pose, Floats]:
     signs[0] *= np.sign(np.linalg.det(rotation * signs))
     rigid, stretch = matrix.copy(), np.eye(4)
     rigid[:3, :3] = rotation * signs
-    # Rounding takes out the noise of a rotation written with few digits.
-    scale = float(f"{abs(upper).max():.5g}")
-    stretch[:3, :3] = (signs[:, None] * upper / scale).round(5) * scale + 0.0
+    stretch[:3, :3] = signs[:, None] * upper
     return Pose.from_matrix(rigid), stretch

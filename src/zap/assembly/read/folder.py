@@ -9,7 +9,6 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from zap.arrays import Floats
-from zap.assembly.model import Mesh
 from zap.assembly.read import limits
 from zap.assembly.read.flatten import placed
 from zap.assembly.read.formats import READERS, read_file
@@ -19,6 +18,8 @@ from zap.deadline import Deadline
 from zap.errors import InputError
 
 logger = logging.getLogger(__name__)
+
+_OTHER_FORMATS = (".dae", ".fbx", ".off", ".iges", ".igs", ".wrl", ".amf", ".3ds", ".x_t")
 
 
 @dataclass(frozen=True)
@@ -52,9 +53,6 @@ def part_files(folder: Path) -> list[Path]:
     return files
 
 
-_OTHER_FORMATS = (".dae", ".fbx", ".off", ".iges", ".igs", ".wrl", ".amf", ".3ds", ".x_t")
-
-
 def read_parts(
     folder: Path, files: list[Path], ignored: list[Path], deadline: Deadline
 ) -> list[Document]:
@@ -62,7 +60,6 @@ def read_parts(
     with naming(folder):
         limits.PARTS.check(len(files))
     places = _asap_places(folder / "config.json", files, ignored)
-    meshes: dict[int, Mesh] = {}
     documents, triangles = [], 0
     for path in files:
         document = read_file(path, deadline)
@@ -77,15 +74,9 @@ def read_parts(
         triangles += len(node.mesh.faces)
         with naming(folder):
             limits.TRIANGLES.check(triangles)
-        mesh = _shared(node.mesh, meshes)
-        part = Node(path.stem, places.get(path.stem, np.eye(4)) @ matrix, mesh, node.color)
+        part = Node(path.stem, places.get(path.stem, np.eye(4)) @ matrix, node.mesh, node.color)
         documents.append(replace(document, root=part))
     return documents
-
-
-def _shared(mesh: Mesh, known: dict[int, Mesh]) -> Mesh:
-    """Copies of one file are instances of one part."""
-    return known.setdefault(hash((mesh.vertices.tobytes(), mesh.faces.tobytes())), mesh)
 
 
 def _asap_places(config: Path, files: list[Path], ignored: list[Path]) -> dict[str, Floats]:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from zap.assembly.read import limits
 from zap.assembly.read.child import read_in_child
-from zap.assembly.read.tree import Document
+from zap.assembly.read.tree import Document, naming
 from zap.deadline import Deadline
 from zap.errors import InputError
 
@@ -26,18 +26,12 @@ _QUICK_BYTES = 12_000_000  # a larger file can take over a second, so it must be
 def read_file(path: Path, deadline: Deadline) -> Document:
     deadline.check()
     suffix = path.suffix.lower()
-    try:
+    with naming(path):
         if suffix not in READERS:
             raise InputError(f"not a format that can be read. Use one of {', '.join(READERS)}")
         if _size(path) > _QUICK_BYTES or suffix in (".step", ".stp"):
             return read_in_child(_read, path, deadline)
         return _read(path)
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from error
-    except zipfile.BadZipFile as error:
-        raise InputError(f"{path}: not a 3MF archive, or cut off") from error
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from error
 
 
 def _size(path: Path) -> int:
@@ -47,12 +41,17 @@ def _size(path: Path) -> int:
         raise InputError("the file is empty")
     limits.FILE_BYTES.check(size)
     if path.suffix.lower() == ".3mf":
-        with zipfile.ZipFile(path) as archive:
-            unpacked = sum(member.file_size for member in archive.infolist())
+        try:
+            with zipfile.ZipFile(path) as archive:
+                unpacked = sum(member.file_size for member in archive.infolist())
+        except zipfile.BadZipFile as error:
+            raise InputError("not a 3MF archive, or cut off") from error
         limits.UNPACKED_BYTES.check(unpacked)
         if unpacked > _QUICK_BYTES:
             limits.EXPANSION.check(unpacked / size)
         return unpacked
+    if path.suffix.lower() == ".gltf":
+        return size + sum(buffer.stat().st_size for buffer in path.parent.glob("*.bin"))
     return size
 
 

@@ -22,7 +22,7 @@ Json = dict[str, Any]
 _POINTS, _LINES, _TRIANGLES, _STRIP, _FAN = 0, 1, 4, 5, 6
 _UNREADABLE = re.compile("draco|meshopt|quantization|gpu_instancing")
 # What CAD programs call an instance that nobody named.
-_ANONYMOUS = re.compile(r"|NAUO\d+|=>.*|(occurrence of .*)", re.IGNORECASE)
+_ANONYMOUS = re.compile(r"|NAUO\d+")
 
 
 def read_gltf(path: Path) -> Document:
@@ -109,4 +109,5 @@ def _matrix(entry: Json) -> Floats:
     if "matrix" in entry:
         return np.array(entry["matrix"], float).reshape(4, 4).T
     pose = Pose(*entry.get("translation", (0, 0, 0)), *entry.get("rotation", (0, 0, 0, 1)))
-    return pose.matrix @ np.diag([*entry.get("scale", (1, 1, 1)), 1.0])
+    matrix: Floats = pose.matrix @ np.diag([*entry.get("scale", (1, 1, 1)), 1.0])
+    return matrix

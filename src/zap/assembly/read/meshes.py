@@ -56,5 +56,5 @@ def read_with_trimesh(path: Path) -> Document:
     import trimesh
 
     scene = trimesh.load_scene(path, process=False, skip_materials=True)
-    pieces = [(g.vertices, getattr(g, "faces", ())) for g in scene.geometry.values()]
+    pieces = [(g.vertices, g.faces) for g in scene.geometry.values() if hasattr(g, "faces")]
     return Document(Node(path.stem, mesh=solid(pieces)))

@@ -23,9 +23,11 @@ def outline(source: str, units: Units | None = None) -> str:
     if content.settings != Settings():
         return text + _commented([f"With the settings in {content.settings_path}"])
     text += _commented([f"A start for {content.settings_path}. Remove the # before what you need."])
-    if not measured:
-        text += _commented([f"Set the units. The assembly would measure:\n{content.sizes()}"])
-    return text + (f"units: {units}\n" if units else "# units: mm\n") + _commented(_keys(assembly))
+    if units:
+        text += f"units: {units}\n"
+    elif not measured:
+        text += _commented(["The assembly would measure:", content.sizes(), "units: mm"])
+    return text + _commented(_keys(assembly))
 
 
 def _tree(assembly: Assembly, measured: bool) -> Iterator[str]:

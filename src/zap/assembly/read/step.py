@@ -1,13 +1,14 @@
 """STEP assemblies, tessellated by OpenCASCADE. Run this in a child process: it can crash."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import cascadio
 
 from zap.assembly.read.flatten import extent
 from zap.assembly.read.gltf import gltf_tree
-from zap.assembly.read.tree import Document, Node
+from zap.assembly.read.tree import Document, Node, merged_bodies
 from zap.errors import InputError
 
 # How far a triangle may lie from the true surface, as a fraction of the assembly's size. The
@@ -23,6 +24,7 @@ _ENTITY = re.compile(rf"#(\d+)\s*=\s*PRODUCT(_DEFINITION\w*)?\s*\({_TEXT}{_TEXT}
 _INSTANCE = re.compile(
     rf"(NEXT_ASSEMBLY_USAGE_OCCURRENCE\s*\({_TEXT}){_TEXT}{_TEXT}({_LINK},{_LINK})"
 )
+_BODY = re.compile(r"=>\[[\d:]*\]")  # OpenCASCADE's name for a body that is no product of its own
 _UNNAMED = re.compile(r"\s*|NONE|NAUO\d+|=>.*|Next assembly relationship", re.IGNORECASE)
 
 
@@ -45,7 +47,11 @@ def _tessellate(content: bytes, path: Path, deflection: float) -> Node:
     glb = cascadio.load(content, tol_linear=deflection * 1000, tol_angular=0.5)
     if not glb:
         raise InputError("the STEP importer found no shapes in it; the file may be damaged")
-    return gltf_tree(glb, path)
+    return _whole_parts(gltf_tree(glb, path))
+
+
+def _whole_parts(node: Node) -> Node:
+    return merged_bodies(replace(node, children=tuple(map(_whole_parts, node.children))), _BODY)
 
 
 def _with_instance_names(text: str) -> str:
