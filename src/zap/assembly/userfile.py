@@ -81,7 +81,8 @@ class _TextLoader(yaml.SafeLoader):
 def _syntax_fault(error: yaml.MarkedYAMLError) -> str:
     line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
     is_glob = "alias" in f"{error.context} {error.problem}"
-    return f"{line}not valid YAML: {error.problem}{'. Put a name that starts with * in quotes.' * is_glob}"
+    hint = ". Put a name that starts with * in quotes." if is_glob else ""
+    return f"{line}not valid YAML: {error.problem}{hint}"
 
 
 def _mapping(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

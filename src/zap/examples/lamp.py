@@ -29,7 +29,8 @@ def build() -> Assembly:
 
     foot = polygon(BASE_WIDTH, 48)
     base = loft((foot, 0), (foot, 14), (polygon(44, 48), BASE_HEIGHT))
-    base -= socket(tenon, BASE_HEIGHT, 0)  # right through, so cameras see it either way up
+    base -= socket(tenon, BASE_HEIGHT, BASE_HEIGHT - TENON_LENGTH - 1)
+    base -= prism(rectangle(12, 12), 0, BASE_HEIGHT)  # for the cable; cameras see it from below too
 
     top = STEM_HEIGHT + SPIGOT_HEIGHT
     flange = cut_square(SHADE_WIDTH - 4)

@@ -1,6 +1,6 @@
 """A three-legged stool, built upside down on its seat.
 
-The foot ring already stands on two legs, but then the third can no longer get in.
+The foot ring already fits on two legs, but then the third can no longer get in.
 """
 
 import math

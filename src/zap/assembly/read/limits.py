@@ -15,7 +15,7 @@ class Limit(NamedTuple):
 
 
 PARTS = Limit(5_000, "parts")
-NODES = Limit(100_000, "nodes in the tree")
+NODES = Limit(30_000, "nodes in the tree")
 NESTING = Limit(64, "levels of nesting")
 TRIANGLES = Limit(20_000_000, "triangles")
 FILE_BYTES = Limit(1_500_000_000, "bytes in a file")
