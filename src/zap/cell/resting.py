@@ -57,9 +57,13 @@ def resting_directions(mesh: Mesh, slack: float = 0.0) -> Floats:
 
 def lying(mesh: Mesh, down: Floats, x: float = 0.0, y: float = 0.0, yaw: float = 0.0) -> Pose:
     """The pose with `down` pointing at the table, touching it, and the centre of mass over x, y."""
+    return Pose.from_matrix(lying_matrix(mesh, down, x, y, yaw))
+
+
+def lying_matrix(mesh: Mesh, down: Floats, x: float, y: float, yaw: float) -> Floats:
     body = body_of(mesh)
     cosine, sine = np.cos(yaw), np.sin(yaw)
     matrix = np.eye(4)
     matrix[:3, :3] = np.array([[cosine, -sine, 0], [sine, cosine, 0], [0, 0, 1]]) @ frame(-down)
     matrix[:3, 3] = (x, y, (body.corners @ down).max()) - matrix[:3, :3] @ body.center
-    return Pose.from_matrix(matrix)
+    return matrix

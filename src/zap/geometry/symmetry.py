@@ -47,9 +47,13 @@ class Symmetry:
 
     def error(self, pose: Pose, target: Pose) -> tuple[float, float]:
         """The distance between the centres, and the least angle, from one pose to the other."""
-        wanted = pose.rotation.T @ target.rotation
+        return self.matrix_error(pose.matrix, target.matrix)
+
+    def matrix_error(self, pose: Floats, target: Floats) -> tuple[float, float]:
+        """The same for 4 × 4 matrices."""
+        wanted, apart = pose[:3, :3].T @ target[:3, :3], (pose - target)[:3]
         cosine = (np.sum(self._closest(wanted) * wanted) - 1) / 2
-        distance = np.linalg.norm(pose.apply(self.center) - target.apply(self.center))
+        distance = np.linalg.norm(apart[:, :3] @ self.center + apart[:, 3])
         return float(distance), math.acos(min(1.0, max(-1.0, cosine)))
 
     def _closest(self, wanted: Floats) -> Floats:

@@ -12,11 +12,11 @@ from zap.cell.camera import Frame
 from zap.cell.model import Cell, Solid
 from zap.deadline import Deadline
 from zap.geometry.symmetry import Kind, identical_parts
-from zap.perception.match import Fit, match
+from zap.perception.match import Fit, match, misfit
 from zap.perception.picture import crop, failure
+from zap.perception.plans import rests_of
 from zap.perception.results import Problem, ProblemKind, Sighting
 from zap.perception.segment import Blob, segment
-from zap.perception.shape import rests_of
 from zap.perception.view import view_of
 
 _PLAUSIBLE = 0.02  # the least odds, beside the best fit, that are not ruled out
@@ -75,7 +75,7 @@ def locate_parts(
 
 def _plausible(blob: Blob, fits: list[Fit]) -> list[Fit]:
     """The fits that are about as good as the best; none if even that one is plainly wrong."""
-    if not fits or fits[0].misfit > _MISFIT + _MISFIT_SHARE * blob.area:
+    if not fits or misfit(blob, fits[0].guess) > _MISFIT + _MISFIT_SHARE * blob.area:
         return []
     return [fit for fit in fits if fit.odds_against(fits[0]) > _PLAUSIBLE]
 

@@ -8,14 +8,16 @@ from scipy import ndimage
 
 from zap.arrays import Bools, Floats, Ints, dot
 from zap.perception.images import grow, signed_distance
+from zap.perception.shading import Lighting
 from zap.perception.shape import Shape
 from zap.perception.view import STRIDE, View
 
-CAP = 9.0  # no single cue in a pixel costs more than three standard deviations do
-_BORDER = 14  # pixels of table round the object that are compared too
+_CAP = 9.0  # no cue in a pixel costs more than three standard deviations do
+_BORDER = 8  # pixels of table round the object that are compared too
 _EDGE_NOISE, _CAMOUFLAGE_NOISE = 0.6, 3.0  # pixels
-_SHADE_NOISE = 0.05  # of the object's brightness
-_FIT_READINGS = 400
+_SHADE_NOISE = 0.03  # of the object's brightness
+_LENS_BLUR, _SHADOW_BLUR = 0.7, 2.5  # pixels; brightness that varies more slowly is ignored
+_FIT_READINGS, _SHADE_READINGS = 400, 2000
 
 
 class Residuals(NamedTuple):
@@ -27,116 +29,139 @@ class Residuals(NamedTuple):
 
 
 class Patch:
-    """Poses here are 4 × 4 matrices. Flat arrays list the grid's pixels on and near the object."""
+    """Poses here are 4 × 4 matrices. Flat arrays list the pixels on and near the object."""
 
     def __init__(self, view: View, mask: Bools) -> None:
-        self.view, self.eye = view, view.camera.pose.position
+        self.view, self._eye = view, view.camera.pose.position
         left, top, width, height = cv2.boundingRect(mask.astype(np.uint8))
-        self.corner = np.maximum(np.array([top, left]) - _BORDER, 0) // STRIDE * STRIDE
-        box = np.s_[
-            self.corner[0] : top + height + _BORDER, self.corner[1] : left + width + _BORDER
-        ]
-        self.box, self.mask = box, mask[box]
-        distance = signed_distance(self.mask)
-        # Beside another object, a known solid or the image's edge, the outline says nothing.
-        hidden = grow((view.foreground[box] & ~self.mask) | view.masked[box], 2)
-        blurred = grow(view.camouflaged[box], 2)
-        sharpness = ~hidden / np.where(blurred, _CAMOUFLAGE_NOISE, _EDGE_NOISE)
+        corner = np.maximum(np.array([top, left]) - _BORDER - 2, 0) // STRIDE * STRIDE
+        box = np.s_[corner[0] : top + height + _BORDER + 2, corner[1] : left + width + _BORDER + 2]
+        self._corner, mask = corner, mask[box]
+        distance = signed_distance(mask)
+        # Beside another object, a known solid or the image's rim, the outline says nothing.
+        hidden = grow((view.foreground[box] & ~mask) | view.masked[box], 2)
+        vague = grow(view.camouflaged[box], 2)
+        self._sharpness = ~hidden / np.where(vague, _CAMOUFLAGE_NOISE, _EDGE_NOISE)
         self._distance = cv2.GaussianBlur(distance, (3, 3), 0.6)
-        self._sharpness, self._slope = sharpness, np.gradient(self._distance)
+        self._slope = np.gradient(self._distance)
 
-        near = ((distance < _BORDER - 2) & ~(hidden & ~self.mask))[::STRIDE, ::STRIDE]
-        self._near, (rows, columns) = near, np.nonzero(near)
-        grid = rows + self.corner[0] // STRIDE, columns + self.corner[1] // STRIDE
-        full = rows * STRIDE, columns * STRIDE
-        self.rays, self._depth, self._noise = view.rays[grid], view.depth[grid], view.noise[grid]
+        self._near = (distance < _BORDER) & ~(hidden & ~mask)
+        rows, columns = np.nonzero(self._near)
+        self.rays = view.camera.rays(columns + corner[1], rows + corner[0])
+        self._inner = np.flatnonzero(distance[self._near] < -1)
+
+        self._grid = np.flatnonzero((rows % STRIDE == 0) & (columns % STRIDE == 0))
+        full = rows[self._grid], columns[self._grid]
+        grid = (full[0] + corner[0]) // STRIDE, (full[1] + corner[1]) // STRIDE
+        self._depth, self._noise = view.depth[grid], view.noise[grid]
         self._table, self._smooth = view.table_depth[grid], view.smooth[grid]
-        self.own, self._edge = self.mask[full], np.abs(self._distance[full]) * sharpness[full]
-        self._inner = (distance[full] < -1) & ~hidden[full]
-        self._brightness = view.frame.color[box][full].sum(axis=1, dtype=float)
-        usable = np.flatnonzero(self.own & self._smooth & (distance[full] < -1))
+        self._own, self._edge = mask[full], np.abs(self._distance[full]) * self._sharpness[full]
+        usable = np.flatnonzero(self._smooth & (distance[full] < -1))
         self._readings = usable[:: len(usable) // _FIT_READINGS + 1]
+        self._shuffled = np.random.default_rng(0).permutation(len(self._grid))
 
-    def rough_costs(self, shape: Shape, poses: Floats, pixels: Ints) -> Floats:
-        """The mean cost of some pixels for many poses, each of which may be a little off."""
-        depth, _ = self._cast(shape, poses, pixels)
-        costs = self._geometry_costs(depth, pixels, blur=2.0)
-        return np.asarray(costs.sum(axis=1))
+        # Brightness is measured in the channel where the object stands out most.
+        color = np.median(view.frame.color[box][mask], axis=0)
+        channel = int(np.argmax(np.abs(color - view.table_color)))
+        self._image = view.frame.color[box][..., channel].astype(np.float32)
+        self._background, self._exposure = view.table_color[channel], view.table_color.sum() + 1
+        self._shade_noise = _SHADE_NOISE * color[channel] + view.color_noise
 
-    def costs(self, shape: Shape, pose: Floats) -> tuple[Floats, float]:
-        """Each pixel's squared errors of depth, silhouette and shade; and the misfit's area."""
-        everywhere = slice(None)
-        depth, normals = (array[0] for array in self._cast(shape, pose[None], everywhere))
-        costs = self._geometry_costs(depth, everywhere, blur=1.0)
-        costs[self._inner] += self._shade_costs(depth[self._inner], normals[self._inner])
-        return costs, self._misfit(depth)
+    def rough_costs(self, shape: Shape, poses: Floats, rays: int, blur: float) -> Floats:
+        """The cost of depth and silhouette in some pixels, for many poses at once."""
+        pixels = np.sort(self._shuffled[:rays])
+        depth, _ = self._cast(shape, poses, self.rays[self._grid[pixels]])
+        return np.asarray(self._geometry_costs(depth, pixels, blur).sum(axis=1))
+
+    def costs(self, shape: Shape, pose: Floats, lighting: Lighting) -> Floats:
+        """Each pixel's squared errors of depth, silhouette and brightness."""
+        depth, drawn = self._draw(shape, pose, lighting)
+        costs = np.minimum(self._detail(drawn - self._image) ** 2, _CAP)
+        costs[self._grid] += self._geometry_costs(depth[self._grid], slice(None), blur=1.0)
+        return np.asarray(costs)
+
+    def shade_errors(self, shape: Shape, pose: Floats, lighting: Lighting) -> Floats:
+        return self._detail(self._draw(shape, pose, lighting)[1] - self._image)
+
+    def shade_slopes(self, depth: float) -> Floats:
+        """How those errors grow, for each metre that the part moves along x, y and z."""
+        down, right = (self._detail(slope) for slope in np.gradient(self._image))
+        return -self._across(right, down) / depth
+
+    def shades(self, shape: Shape, pose: Floats) -> tuple[Floats, Floats]:
+        """Normals in the cell, and the brightness seen there."""
+        pixels = self._inner[:: len(self._inner) // _SHADE_READINGS + 1]
+        depth, normals = self._cast(shape, pose, self.rays[pixels])
+        hit = np.isfinite(depth)
+        return normals[hit] @ pose[:3, :3].T, self._image[self._near][pixels[hit]] / self._exposure
+
+    def misfit(self, shape: Shape, pose: Floats) -> float:
+        """The area, in square metres, that is too wrong and too solid to be noise."""
+        depth, _ = self._cast(shape, pose, self.rays[self._grid])
+        hit, near = np.isfinite(depth), self._near[::STRIDE, ::STRIDE]
+        off = np.abs(self._depth - np.where(hit, depth, self._table))
+        wrong = np.zeros(near.shape, np.uint8)
+        wrong[near] = self._smooth & (off > 3 * self._noise + 0.002)
+        wrong[near] |= (hit != self._own) & (self._edge > 2.5)
+        pixels = np.count_nonzero(cv2.erode(wrong, np.ones((2, 2), np.uint8)))
+        side = (
+            STRIDE * np.linalg.norm(self.rays[0]) * self._table[0] / self.view.camera.intrinsics.fx
+        )
+        return float(pixels * side**2)
 
     def depth_residuals(self, shape: Shape, pose: Floats) -> Residuals:
-        depth, normals = (array[0] for array in self._cast(shape, pose[None], self._readings))
+        rays = self.rays[self._grid[self._readings]]
+        depth, normals = self._cast(shape, pose, rays)
         hit = np.isfinite(depth)
         pixels, depth, normals = self._readings[hit], depth[hit], normals[hit] @ pose[:3, :3].T
-        slant = dot(self.rays[pixels], normals)
+        slant = dot(rays[hit], normals)
         noise = np.hypot(self._noise[pixels] * slant, 0.0007) * 1.5  # neighbours err alike
-        points = self.eye + self.rays[pixels] * depth[:, None]
         errors = (self._depth[pixels] - depth) * slant / noise
-        return Residuals(points, normals / noise[:, None], errors)
+        return Residuals(self._eye + rays[hit] * depth[:, None], normals / noise[:, None], errors)
 
     def outline(self, shape: Shape, pose: Floats) -> Floats:
         """In the mesh's frame."""
-        return shape.outline((self.eye - pose[:3, 3]) @ pose[:3, :3])
+        return shape.outline((self._eye - pose[:3, 3]) @ pose[:3, :3])
 
     def outline_residuals(self, outline: Floats, pose: Floats) -> Residuals:
         camera = self.view.camera
         points = outline @ pose[:3, :3].T + pose[:3, 3]
         column, row, depth = camera.project(points).T
-        at = np.array([row, column]) - self.corner[:, None]
+        at = np.array([row, column]) - self._corner[:, None]
         distance, down, right, sharpness = (
             ndimage.map_coordinates(image, at, order=1, mode="nearest")
             for image in (self._distance, *self._slope, self._sharpness)
         )
-        lens = camera.intrinsics
-        outward = np.c_[right * lens.fx, down * lens.fy] @ camera.pose.rotation[:, :2].T
+        outward = self._across(right, down)
         return Residuals(points, outward * (sharpness / depth)[:, None], -distance * sharpness)
 
-    def _cast(self, shape: Shape, poses: Floats, pixels: Ints | slice) -> tuple[Floats, Floats]:
-        rotations = poses[:, :3, :3]
-        eyes = (self.eye - poses[:, None, :3, 3]) @ rotations
-        return shape.hits(eyes, self.rays[pixels] @ rotations)
+    def _across(self, right: Floats, down: Floats) -> Floats:
+        """Slopes in the image as slopes in the cell, at a depth of one metre."""
+        lens, pose = self.view.camera.intrinsics, self.view.camera.pose
+        return np.asarray(np.c_[right * lens.fx, down * lens.fy] @ pose.rotation[:, :2].T)
+
+    def _draw(self, shape: Shape, pose: Floats, lighting: Lighting) -> tuple[Floats, Floats]:
+        """The depths, and the image that the camera would take."""
+        depth, normals = self._cast(shape, pose, self.rays)
+        shades = self._exposure * lighting.brightness(normals, pose[:3, :3])
+        drawn = self._image.copy()
+        drawn[self._near] = np.where(np.isfinite(depth), shades, self._background)
+        return depth, np.asarray(cv2.GaussianBlur(drawn, (5, 5), _LENS_BLUR))
+
+    def _detail(self, image: Floats) -> Floats:
+        """Flat, in standard deviations, and without shadows and other slow changes."""
+        detail = image - cv2.GaussianBlur(image, (11, 11), _SHADOW_BLUR)
+        return np.asarray(detail[self._near] / self._shade_noise, float)
+
+    def _cast(self, shape: Shape, poses: Floats, rays: Floats) -> tuple[Floats, Floats]:
+        rotations = poses[..., :3, :3]
+        return shape.hits((self._eye - poses[..., None, :3, 3]) @ rotations, rays @ rotations)
 
     def _geometry_costs(self, depth: Floats, pixels: Ints | slice, blur: float) -> Floats:
         hit = np.isfinite(depth)
         expected = np.where(hit, depth, self._table[pixels])
         off = (self._depth[pixels] - expected) / self._noise[pixels]
-        silhouette = (hit != self.own[pixels]) * np.minimum((self._edge[pixels] / blur) ** 2, CAP)
+        silhouette = (hit != self._own[pixels]) * np.minimum((self._edge[pixels] / blur) ** 2, _CAP)
         # fmin gives a pixel without a reading the same cost at every pose.
-        cap = np.where(self._smooth[pixels], CAP, CAP / 4)
+        cap = np.where(self._smooth[pixels], _CAP, _CAP / 4)
         return np.asarray(np.fmin((off / blur) ** 2, cap) + silhouette)
-
-    def _shade_costs(self, depth: Floats, normals: Floats) -> Floats:
-        """Surfaces that face one way are equally bright, whatever the lights are."""
-        hit, brightness = np.isfinite(depth), self._brightness[self._inner]
-        costs = np.full(len(depth), CAP)
-        if hit.sum() > 30:
-            x, y, z = normals[hit].T
-            terms = np.array([np.ones_like(x), x, y, z, x * y, y * z, z * x, x * x, y * y])
-            noise = _SHADE_NOISE * np.median(brightness) + self.view.color_noise
-            seen, weights = brightness[hit] / noise, np.ones(len(x))
-            for _ in range(3):
-                weighted = terms * weights
-                light = np.linalg.solve(weighted @ terms.T + 1e-3 * np.eye(9), weighted @ seen)
-                squares = (seen - light @ terms) ** 2
-                weights = 1 / (1 + squares)
-            costs[hit] = np.minimum(squares, CAP)
-        return costs
-
-    def _misfit(self, depth: Floats) -> float:
-        """The area, in square metres, that is too wrong and too solid to be noise."""
-        hit = np.isfinite(depth)
-        off = np.abs(self._depth - np.where(hit, depth, self._table))
-        wrong = np.zeros(self._near.shape, np.uint8)
-        wrong[self._near] = (self._smooth & (off > 3 * self._noise + 0.002)) | (
-            (hit != self.own) & (self._edge > 2.5)
-        )
-        pixels = np.count_nonzero(cv2.erode(wrong, np.ones((2, 2), np.uint8)))
-        side = STRIDE * np.median(self._table) / self.view.camera.intrinsics.fx
-        return float(pixels * side**2)

@@ -1,33 +1,16 @@
-"""What is worked out once about a mesh, so that it can be compared with images at any pose."""
+"""A mesh as a camera sees it: depths, normals and the silhouette."""
 
-import math
 from functools import cached_property, lru_cache
-from typing import NamedTuple
 
 import numpy as np
 
-from zap.arrays import Floats, cross, dot, frame, norm, unit
+from zap.arrays import Floats, cross, dot, norm, unit
 from zap.assembly.model import Mesh
-from zap.cell.resting import body_of, resting_directions
 from zap.geometry.samples import opposite_faces
 from zap.geometry.surface import Surface
-from zap.geometry.symmetry import Symmetry, symmetry_of
 
-YAWS = np.radians(np.arange(0, 360, 2))
-COMPASS = np.array([np.cos(YAWS), np.sin(YAWS)])
-_TIP_SLACK = 0.003
-_REST_SPACING = math.radians(9)  # between the tries of a part that can roll
 _OUTLINE_POINTS = 240
 _CLEAR = 0.0002  # how far beside an edge a ray must miss the part, for the edge to be outline
-
-
-class Rest(NamedTuple):
-    """One way of lying on the table, at yaw zero."""
-
-    down: Floats
-    height: float
-    reach: Floats  # from the centre of mass, in each direction of the compass
-    yaws: int  # how many of YAWS differ, given the part's symmetry
 
 
 class Shape(Surface):
@@ -78,39 +61,3 @@ class Shape(Surface):
 @lru_cache(maxsize=512)
 def shape_of(mesh: Mesh) -> Shape:
     return Shape(mesh.vertices, mesh.faces, closed=False)
-
-
-@lru_cache(maxsize=512)
-def downs_of(mesh: Mesh) -> Floats:
-    return resting_directions(mesh, _TIP_SLACK)
-
-
-@lru_cache(maxsize=512)
-def rests_of(mesh: Mesh) -> list[Rest]:
-    """The ways of lying that differ clearly, even after symmetry."""
-    symmetry, corners = symmetry_of(mesh), body_of(mesh).corners
-    rests, left = [], downs_of(mesh)
-    while len(left):
-        down = left[0]
-        left = left[_angles(symmetry, left, down).min(axis=1) > _REST_SPACING]
-        level = corners @ frame(-down).T
-        reach = (level[:, :2] @ COMPASS).max(axis=0)
-        rests.append(Rest(down, float(np.ptp(level[:, 2])), reach, _distinct_yaws(symmetry, down)))
-    return rests
-
-
-def _angles(symmetry: Symmetry, directions: Floats, other: Floats) -> Floats:
-    """From each direction to each of the symmetric images of `other`."""
-    images = symmetry.rotations @ other
-    if symmetry.spherical:
-        return np.zeros((len(directions), 1))
-    if symmetry.axis is None:
-        return np.asarray(np.arccos(np.clip(directions @ images.T, -1, 1)))
-    ours, theirs = (np.arccos(np.clip(v @ symmetry.axis, -1, 1)) for v in (directions, images))
-    return np.asarray(np.abs(ours[:, None] - theirs))
-
-
-def _distinct_yaws(symmetry: Symmetry, down: Floats) -> int:
-    if symmetry.spherical or (symmetry.axis is not None and abs(symmetry.axis @ down) > 0.999):
-        return 1
-    return math.ceil(len(YAWS) / max(1, np.sum(_angles(symmetry, down[None], down) < 0.01)))
