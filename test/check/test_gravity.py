@@ -84,7 +84,15 @@ def beside(height):
     return stable(solids, [("other", DOWN)])
 
 
+def stack(part, carry=()):
+    """Two blocks are stacked on their own, and then carried onto a third."""
+    solids = {name: box((0, 0, 10 * n), (50, 50, 10 * n + 10)) for n, name in enumerate("abc")}
+    return stable(solids, [("c", DOWN, {"onto": "b"}), (part, DOWN, {"carry": carry})])
+
+
 STANDS = {
+    "stack carried from below": lambda: stack("b"),
+    "stack carried by both": lambda: stack("c", carry=("b",)),
     "held pin": lambda: pin(hold=("pin",)),
     "glued pin": lambda: pin(joints=(("pin", "bridge"),)),
     "slight press fit": lambda: pin(5.02),
@@ -99,6 +107,7 @@ STANDS = {
     "settles on the table": lambda: beside(0.3),
 }
 FALLS = {
+    "stack carried from above": ("b", lambda: stack("c")),
     "pin of the hole's size": ("pin", pin),
     "pin with the hole's facets": ("pin", lambda: pin(sides=40)),
     "loose pin": ("pin", lambda: pin(4.8)),

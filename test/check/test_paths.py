@@ -14,6 +14,7 @@ from hand_plans import (
     screw,
     unscrewing,
 )
+from manifold3d import CrossSection, Manifold
 
 from zap.assembly.model import Mesh
 from zap.assembly.pose import IDENTITY, Pose
@@ -81,6 +82,12 @@ def subassembly(path):
     return hand_plan(solids, [("load", DOWN, {"onto": "sled"}), ("sled", path)])
 
 
+def linked_rings():
+    ring = Manifold.revolve(CrossSection.circle(0.2, 12).translate((30, 0)), 48)
+    other = ring.rotate((90, 0, 0)).translate((59.6, 0, 0))
+    return hand_plan({"ring": ring, "other": other}, [("other", SIDEWAYS)])
+
+
 def remeshed(plan, name, change):
     parts = tuple(
         replace(part, mesh=change(part.mesh)) if part.name == name else part
@@ -137,6 +144,7 @@ WRONG = {
     "overlap kept between other faces": ("path", lambda: press_fit(extra=collar(5.15))),
     "undeclared flex": ("path", lambda: pin(extra=collar(4.7))),
     "ridge above the tolerance": ("path", lambda: over_a_ridge(0.14)),
+    "linked rings of thin wire": ("path", linked_rings),
     "thin fin": ("path", lambda: over_a_ridge(1.0, width=0.02)),
     "shim through the end of foil": ("path", lambda: shim(SIDEWAYS, sealed=True)),
     "shim through the face of foil": ("path", lambda: shim(DOWN, sealed=False)),
@@ -172,3 +180,24 @@ def test_a_right_plan_holds(case, frame):
 def test_a_wrong_plan_has_its_fault(case, frame):
     claim, make = WRONG[case]
     assert {fault.claim for fault in check_plan(frame(make())).faults} == {claim}
+
+
+def crossed_bars(sides, depth, seed):
+    """The edge of one bar clips that of another, far from any vertex, while a shoe slides."""
+    x, y = np.random.default_rng(seed).uniform(-20, 20, 2)
+    bar, height = rod(4, -45, 45, sides), 38 - depth / np.cos(np.pi / sides)
+    rail = bar.rotate((0, 90, 0)).rotate((0, 0, 40)).translate((0, 0, 30))
+    rider = bar.rotate((0, 90, 0)).rotate((0, 0, -50)).translate((x / 4 - 70, y / 4, height))
+    solids = {
+        "rail": rail + box((-110, -50, 0), (50, 50, 2)),
+        "rider": rider + box((-110, 45, 2), (-100, 50, 10)),
+    }
+    return scrambled(hand_plan(solids, [("rider", moves((200, 0, 0)))]), seed)
+
+
+@pytest.mark.parametrize("sides", [4, 64])
+@pytest.mark.parametrize("seed", range(3))
+def test_edges_that_clip_each_other(sides, seed):
+    tolerance = 0.16
+    assert check_plan(crossed_bars(sides, 0.95 * tolerance, seed)).ok
+    assert not check_plan(crossed_bars(sides, 1.5 * tolerance, seed)).ok

@@ -18,6 +18,7 @@ from zap.assembly.pose import IDENTITY, Pose
 
 CREASE = np.radians(40)  # triangles that meet at less than this belong to one face
 
+_INSIDE = 0.55  # a winding number; beside an open sheet it is just under a half
 _SPOKES = unit(np.array([[1.0, 0.9, 1.2], [1.1, -1.0, -0.8], [-0.9, 1.2, -1.0], [-1.2, -0.8, 1.1]]))
 
 
@@ -80,14 +81,13 @@ class Body:
         inside = self.within(points, 0.0)
         inside[inside] = self._may_contain(points[inside])
         if inside.any():
-            boxed = points[inside]
-            winding = np.abs(self._winding.winding_number(boxed - self.centre))
-            # The fast sum has single precision, and can lose a triangle that is very near.
-            if (unsure := np.abs(winding - 0.5) < 0.2).any():
-                exact = igl.winding_number(self.vertices, self.faces, boxed[unsure])
-                winding[unsure] = np.abs(exact)
-            inside[inside] = winding > 0.55  # exactly a half lies on an open sheet
+            winding = self._winding.winding_number(points[inside] - self.centre)
+            inside[inside] = np.abs(winding) > _INSIDE
         return inside
+
+    def surely_contains(self, point: Floats) -> bool:
+        """Slow, but right even a hair's breadth from the surface, where `contains` can err."""
+        return bool(abs(igl.winding_number(self.vertices, self.faces, point[None])[0]) > _INSIDE)
 
     def nearest(self, points: Floats) -> Nearest:
         squared, triangle, point = self._tree.squared_distance(self.vertices, self.faces, points)

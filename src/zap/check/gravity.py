@@ -1,12 +1,14 @@
 """Whether the work stands after each step."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 
-from zap.assembly.plan import Join, Step
+from zap.arrays import Vector
+from zap.assembly.plan import Join
 from zap.check.body import box_gap
 from zap.check.contacts import Contacts, bearing, on_table
 from zap.check.fits import pressed, threaded
@@ -14,37 +16,52 @@ from zap.check.legs import legs_of
 from zap.check.result import Fault
 from zap.check.scene import Scene
 from zap.check.simulation import PLAY, Link, falling
+from zap.words import listing
 
-_TRIALS = (16, 200)  # few contacts are quick, and many confirm a fall
+_FEW, _MANY = 16, 200  # trials for choosing contacts: few are quick, and many confirm a fall
+
+
+class _Case(NamedTuple):
+    """All that decides whether some loose parts stand."""
+
+    loose: frozenset[str]
+    pairs: tuple[tuple[str, str], ...]
+    up: Vector
+    table: float
 
 
 class Gravity:
-    """Call `after` with each step in turn."""
+    """Call `faults` with each step in turn."""
 
     def __init__(self, scene: Scene) -> None:
         self._scene = scene
         self._rigid = DisjointSet(scene.pieces)  # parts that hold each other
         self._contacts: dict[tuple[str, str], Contacts] = {}
         self._fewer: dict[tuple[str, str, int], Contacts] = {}
-        self._standing: set[object] = set()
+        self._standing: set[_Case] = set()
 
-    def after(self, join: Join) -> Iterator[Fault]:
+    def faults(self, join: Join) -> Iterator[Fault]:
+        step = join.step
+        carried = self._fallen(join.moving, (step.part, *step.carry, *step.hold), step.up, -np.inf)
+        for names in carried:
+            yield Fault("gravity", f"{_quoted(names)} would drop off the moving group", names)
         self._join(join)
-        step, work = join.step, join.moving | join.still
-        fixed = frozenset().union(*(self._rigid.subset(name) for name in (step.onto, *step.hold)))
+        work = join.moving | join.still
+        for names in self._fallen(work, (step.onto, *step.hold), step.up, step.table):
+            yield Fault("gravity", f"{_quoted(names)} would fall", names)
+
+    def _fallen(
+        self, work: frozenset[str], held: Sequence[str], up: Vector, table: float
+    ) -> Iterator[tuple[str, ...]]:
+        fixed = frozenset().union(*map(self._rigid.subset, held))
         for island in self._islands(work - fixed):
-            pairs = [pair for pair in self._contacts if island.intersection(pair)]
-            case = (island, tuple(pairs), step.up, step.table)
-            if case in self._standing:
+            pairs = tuple(pair for pair in self._contacts if island.intersection(pair))
+            if (case := _Case(island, pairs, up, table)) in self._standing:
                 continue
-            for trials in _TRIALS:
-                if not (fallen := self._simulate(island, pairs, step, trials)):
-                    self._standing.add(case)
-                    break
+            if self._simulate(case, _FEW) and (fallen := self._simulate(case, _MANY)):
+                yield fallen
             else:
-                verb = "falls" if len(fallen) == 1 else "fall"
-                reason = f"{', '.join(map(repr, fallen))} {verb} under gravity"
-                yield Fault("gravity", reason, fallen)
+                self._standing.add(case)
 
     def _join(self, join: Join) -> None:
         scene, legs = self._scene, legs_of(join.step.path[::-1])
@@ -68,20 +85,22 @@ class Gravity:
                 islands.merge(*pair)
         return [frozenset(island) for island in islands.subsets()]
 
-    def _simulate(
-        self, island: frozenset[str], pairs: list[tuple[str, str]], step: Step, trials: int
-    ) -> tuple[str, ...]:
-        scene, up, play = self._scene, np.array(step.up), PLAY * self._scene.size
-        bodies: dict[str | None, list[str]] = {}
-        owner = {name: self._rigid[name] for name in sorted(island)}
+    def _simulate(self, case: _Case, trials: int) -> tuple[str, ...]:
+        scene, up, play = self._scene, np.array(case.up), PLAY * self._scene.size
+        bodies: dict[str, list[str]] = {}
+        owner = {name: self._rigid[name] for name in sorted(case.loose)}
         links = []
         for name, root in owner.items():
             bodies.setdefault(root, []).append(name)
-            contacts = on_table(scene, scene.pieces[name], up, step.table)
+            contacts = on_table(scene, scene.pieces[name], up, case.table)
             links.append(Link(name, None, contacts.outermost(trials, play)))
-        for own, other in pairs:
+        for own, other in case.pairs:
             if owner.get(own) != owner.get(other):
                 if (key := (own, other, trials)) not in self._fewer:
                     self._fewer[key] = self._contacts[own, other].outermost(trials, play)
                 links.append(Link(own, other, self._fewer[key]))
         return falling(scene, list(bodies.values()), links, up)
+
+
+def _quoted(names: Sequence[str]) -> str:
+    return listing([repr(name) for name in names])

@@ -12,11 +12,12 @@ from zap.assembly.plan import MAX_TOLERANCE, START_CLEARANCE, Join, Plan, joins
 from zap.check.body import Body, box_gap, convex_hull
 from zap.check.gravity import Gravity
 from zap.check.legs import legs_of
-from zap.check.result import Fault, Result, mm
+from zap.check.result import Fault, Result
 from zap.check.scene import Scene
 from zap.check.structure import structure_faults
 from zap.check.sweep import collision
 from zap.deadline import Deadline
+from zap.words import millimetres as mm
 
 
 def check_plan(plan: Plan, deadline: Deadline | None = None) -> Result:
@@ -45,7 +46,7 @@ def _faults(scene: Scene) -> Iterator[Fault]:
     for index, join in enumerate(joins(scene.plan.steps)):
         faults = [fault for check in checks for fault in check(scene, join)]
         if scene.plan.level != "sequenced":
-            faults += gravity.after(join)
+            faults += gravity.faults(join)
         yield from (replace(fault, step=index) for fault in faults)
     if scene.plan.level == "robot-ready":
         yield Fault("robot", "the plan claims to be robot-ready, which this check cannot verify")

@@ -42,7 +42,3 @@ class Result:
     @property
     def ok(self) -> bool:
         return not self.faults
-
-
-def mm(metres: float) -> str:
-    return f"{1000 * metres:.4g} mm"

@@ -8,7 +8,8 @@ import numpy as np
 
 from zap.assembly.plan import MAX_CONTACT_GAP, MAX_HELD, Join, Plan, joins
 from zap.check.legs import legs_of
-from zap.check.result import Fault, mm
+from zap.check.result import Fault
+from zap.words import millimetres as mm
 
 _ROUNDING = 1e-5
 
@@ -53,6 +54,8 @@ def _step_reasons(plan: Plan, join: Join) -> Iterator[str]:
         yield "up must be a unit vector, and the table's height finite"
     if stray := set(step.hold) - join.moving - join.still:
         yield f"{min(stray)!r} is held but is no part of this work"
+    if stray := set(step.carry) - join.moving:
+        yield f"{min(stray)!r} is carried but does not move"
     if plan.level != "sequenced" and len(set(step.hold)) > MAX_HELD:
         yield f"{len(step.hold)} parts are held, but a {plan.level} plan may hold {MAX_HELD}"
     if base in join.moving | join.still and step.onto != base:

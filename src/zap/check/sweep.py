@@ -18,9 +18,10 @@ from zap.assembly.pose import Pose
 from zap.check.body import Body
 from zap.check.legs import Leg, legs_of
 from zap.check.probes import Probes, around, some
-from zap.check.result import Fault, mm
+from zap.check.result import Fault
 from zap.check.scene import Piece, Scene
 from zap.check.walls import through_wall
+from zap.words import millimetres as mm
 
 _MARGIN = 1.05  # of the tolerance: two methods never measure quite the same
 _ADVANCES = 6  # calls to FCL for one pair

@@ -44,7 +44,11 @@ def through_wall(
     clear = np.minimum(body.nearest(starts).distance, body.nearest(ends).distance)
     which = some(clear > scene.noise / 2, _EXAMINED)
     closed = which[~_way_round(starts[which], ends[which], facing[entries[which]], body, reach)]
-    return int(index[entries[closed[0]]]) if len(closed) else None
+    for each in closed:
+        scene.deadline.check()
+        if not (body.surely_contains(starts[each]) or body.surely_contains(ends[each])):
+            return int(index[entries[each]])
+    return None
 
 
 def _crossings(

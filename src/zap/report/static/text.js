@@ -97,6 +97,7 @@ function stepCard(step, index, rejected) {
     step.turn && p("turn", "Turn the work: clamp ", clamp),
     p("", step.rationale),
     p("soft", describePath(step.path)),
+    step.carry.length > 0 && p("hold", "Carry it by ", named(step.part, ...step.carry), "."),
     step.hold.length > 0 && p("hold", "Then hold ", named(...step.hold), "."),
     rejectedList(rejected),
   ];
