@@ -48,7 +48,7 @@ class Received:
 
     @property
     def data(self):
-        return json.loads(self.texts[-1])
+        return json.loads(self.texts[-2])
 
 
 class ModelServer(ThreadingHTTPServer):

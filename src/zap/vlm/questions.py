@@ -80,7 +80,10 @@ class Asker:
 
     def _answer(self, question: Question[A]) -> A:
         prompt = files("zap.vlm").joinpath("prompts", f"{question.prompt}.md").read_text("utf-8")
-        request = Request(prompt, question.content, _json_schema(question.schema), question.tokens)
+        # The question itself follows the data, so that the data never has the last word.
+        instructions, closing = map(str.strip, prompt.split("\n---\n"))
+        content = (*question.content, closing)
+        request = Request(instructions, content, _json_schema(question.schema), question.tokens)
         identity = msgspec.json.encode([self._client.model, self._client.server, request])
         path = cache_folder() / f"{hashlib.sha256(identity).hexdigest()}.json"
         with contextlib.suppress(OSError, UnicodeError, Unusable):
