@@ -25,7 +25,8 @@ _TIMESTEP = 0.004
 _STEPS = 25  # between two looks
 _LOOKS = 40
 _AT_REST = 2e-4  # speed
-_FALLEN = (0.1, np.radians(20))  # a part has moved this far, or turned this much
+_MAX_SHIFT = 0.02  # of the centre of mass, beyond settling across two contact gaps
+_MAX_TURN = np.radians(15)
 
 
 class Link(NamedTuple):
@@ -42,12 +43,13 @@ def falling(
     """The parts that fall first. Each of `bodies` is some parts that move as one."""
     model = _model(scene, bodies, links, up)
     data, quiet = mujoco.MjData(model), 0
+    shift = _MAX_SHIFT + 2 * scene.plan.contact_gap / scene.size
     for _ in range(_LOOKS):
         scene.deadline.check()
         mujoco.mj_step(model, data, _STEPS)
         poses = data.qpos.reshape(-1, 7)
         moved = np.linalg.norm(poses[:, :3] - model.qpos0.reshape(-1, 7)[:, :3], axis=1)
-        fallen = (moved > _FALLEN[0]) | (np.abs(poses[:, 3]) < np.cos(_FALLEN[1] / 2))
+        fallen = (moved > shift) | (np.abs(poses[:, 3]) < np.cos(_MAX_TURN / 2))
         if fallen.any():
             return tuple(name for index in np.flatnonzero(fallen) for name in bodies[index])
         quiet = quiet + 1 if np.abs(data.qvel).max() < _AT_REST else 0

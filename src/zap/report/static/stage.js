@@ -4,6 +4,7 @@ const style = getComputedStyle(document.documentElement);
 const accent = (look) => new THREE.Color(style.getPropertyValue(`--${look}`).trim());
 const ACCENTS = { moving: accent("moving"), held: accent("held"), wrong: accent("wrong") };
 const PALETTE = [0xb9c2cc, 0xcfc6b4, 0xa9bfb4, 0xc3b8c9, 0x9fb0c2, 0xd0bdb8];
+const MUTED = new THREE.Color(PALETTE[0]);
 const Z = new Vector3(0, 0, 1);
 const EYE = new Vector3(0.62, -1, 0.62);
 const OUTLINED = 300000; // triangles; finding the edges of more would delay the page
@@ -66,10 +67,10 @@ class Stage {
     this.table = new THREE.GridHelper(2 * this.size, 16, 0xc9d0d8, 0xdde2e8).rotateX(Math.PI / 2);
     const onTop = { depthTest: false, transparent: true };
     const dot = new THREE.MeshBasicMaterial({ color: 0xa00000, ...onTop });
-    this.marker = new THREE.Mesh(new THREE.SphereGeometry(0.012 * this.size, 16, 12), dot);
+    this.marker = new THREE.Mesh(new THREE.SphereGeometry(1, 16, 12), dot);
     const pen = new THREE.MeshBasicMaterial({ color: 0x9c4a00, ...onTop });
     this.trail = new THREE.Line(new THREE.BufferGeometry(), pen);
-    this.arrow = new THREE.Mesh(new THREE.ConeGeometry(0.012 * this.size, 0.04 * this.size, 16), pen);
+    this.arrow = new THREE.Mesh(new THREE.ConeGeometry(1.2, 4, 16), pen);
     for (const mark of [this.marker, this.trail, this.arrow]) mark.renderOrder = 1;
     this.work.matrixAutoUpdate = false;
     this.work.add(this.marker, this.trail, this.arrow);
@@ -116,7 +117,7 @@ class Stage {
       part.object.matrix.identity().setPosition(this.spread.get(name).clone().multiplyScalar(explode));
       if (moves) part.object.matrix.multiply(motion(progress));
       part.object.matrix.multiply(part.home);
-      this.paint(part, shot.looks.get(name), shot.seeThrough);
+      this.paint(part, shot.looks.get(name), shot);
     }
     this.scene.updateMatrixWorld(true);
   }
@@ -129,8 +130,10 @@ class Stage {
     this.scene.updateMatrixWorld(true);
   }
 
-  paint({ object: { material }, ink, color }, look, seeThrough) {
+  paint({ object: { material }, ink, color }, look, { seeThrough, moving }) {
     material.color.copy(ACCENTS[look] ?? color);
+    // The source's own colours must not be taken for accents.
+    if (moving && !ACCENTS[look]) material.color.lerp(MUTED, 0.7);
     material.opacity = look === "faint" ? 0.15 : seeThrough && look === "wrong" ? 0.4 : 1;
     material.transparent = material.opacity < 1;
     material.depthWrite = !material.transparent;
@@ -171,6 +174,10 @@ class Stage {
   }
 
   draw(renderer, camera) {
+    for (const mark of [this.marker, this.arrow]) {
+      const distance = mark.getWorldPosition(new Vector3()).distanceTo(camera.position);
+      mark.scale.setScalar((distance * camera.fov) / 6000); // the same size on the screen
+    }
     this.light.position.set(-0.3, 0.5, 1).applyQuaternion(camera.quaternion);
     renderer.render(this.scene, camera);
   }

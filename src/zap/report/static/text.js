@@ -66,15 +66,21 @@ function stepTitle(index) {
 function describePath(path) {
   const rotations = path.map((pose) => new Quaternion().fromArray(pose, 3).normalize());
   const angle = rotations.slice(1).reduce((sum, each, n) => sum + each.angleTo(rotations[n]), 0);
-  if (angle > 2 * Math.PI) return `Turn it ${digits(angle / 2 / Math.PI, 2)} times as it goes in.`;
-  if (angle > 0.01) return `Rotate it by ${digits((angle * 180) / Math.PI, 2)}° on the way.`;
+  if (angle > 2 * Math.PI) return `Motion: screwed in by ${digits(angle / 2 / Math.PI, 2)} turns.`;
+  if (angle > 0.01) return `Motion: rotates by ${digits((angle * 180) / Math.PI, 2)}° on the way.`;
   const legs = path.slice(1).map((pose, n) => vector(pose).sub(vector(path[n])));
   const words = legs.map((leg) => `${mm(leg.length())} along ${direction(leg.normalize().toArray())}`);
-  return `Move it ${words.join(", then ")}.`;
+  return `Motion: ${words.join(", then ")}.`;
 }
 
 function rejectionLink(rejection, shot) {
-  const words = () => [named(rejection.part), ` (${rejection.check}): `, rejection.reason];
+  const { part, check, reason, path } = rejection;
+  const motion = path.length > 1 && ` ${describePath(path)}`;
+  const words = () => [
+    !reason.includes(part) && [named(part), ": "],
+    reason,
+    element("span", { className: "soft" }, ` Check: ${check}.`, motion),
+  ];
   return link(() => player.inspect(shot(), words()), words());
 }
 
