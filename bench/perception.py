@@ -124,9 +124,10 @@ def main() -> None:
         seconds[name].append(time.process_time() - start)
         outcomes[name] += judge(kit.parts, truth, found)
     print(
-        "| Assembly | Scenes | Parts | Identified | Within 1 mm, 2° | Confident | of them imprecise "
-        "| of them wrong | Median mm | Median ° | Median s | Longest s |\n" + "|---" * 12 + "|"
+        "| Assembly | Scenes | Parts | Identified | Within 1 mm, 2° | Confident "
+        "| of them imprecise | of them wrong | Median mm | Median ° | Median s | Longest s |"
     )
+    print("|---" * 12 + "|")
     for name in outcomes:
         print(row(name, outcomes[name], seconds[name]))
     every = [one for name in outcomes for one in outcomes[name]]

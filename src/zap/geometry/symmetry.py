@@ -166,7 +166,7 @@ class _Shape:
 
     def witnesses(self, axis: Floats) -> Floats:
         """The few points that leave the surface furthest when it turns about `axis`."""
-        some = self.probes[::2]
+        some = self.probes[::3]
         departure = self.distances(some, _about(axis, _ODD_ANGLES)).sum(axis=0)
         witnesses: Floats = some[np.argsort(-departure)[:24:2]]
         return witnesses
@@ -218,9 +218,10 @@ def _alignments(a: _Shape, b: _Shape, tolerance: float) -> Iterator[Floats]:
             turns = _about(target, np.radians(np.arange(360.0))) @ start
             misses = b.distances(witnesses, turns).mean(axis=1)
             dips = np.flatnonzero((misses <= np.roll(misses, 1)) & (misses <= np.roll(misses, -1)))
-            turns = turns[dips[np.argsort(misses[dips])[:12]]]
+            dips = dips[misses[dips] < tolerance + 0.01 * np.abs(a.vertices).max()]  # half a step
+            turns = turns[dips[np.argsort(misses[dips])[:8]]]
         for guess in turns:
-            turn = guess if is_round else b.polish(np.vstack([witnesses, a.probes[::8]]), guess)
+            turn = guess if is_round else b.polish(np.vstack([witnesses, a.probes[::16]]), guess)
             if b.covers(a.probes, turn, tolerance) and a.covers(b.probes, turn.T, tolerance):
                 yield turn
                 break

@@ -1,5 +1,6 @@
 """Name every object in the parts area and find its pose, or say what is wrong with the table."""
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -12,14 +13,16 @@ from zap.cell.camera import Frame
 from zap.cell.model import Cell, Solid
 from zap.deadline import Deadline
 from zap.geometry.symmetry import Kind, identical_parts
-from zap.perception.match import Fit, match, misfit
+from zap.perception.judge import Fit
+from zap.perception.match import match, misfit
 from zap.perception.picture import crop, failure
 from zap.perception.plans import rests_of
 from zap.perception.results import Problem, ProblemKind, Sighting
 from zap.perception.segment import Blob, segment
 from zap.perception.view import view_of
 
-_PLAUSIBLE = 0.02  # the least odds, beside the best fit, that are not ruled out
+_PLAUSIBLE = 0.005  # the least odds, beside the best fit, that are not ruled out
+_AMBIGUOUS = 0.05  # the odds of another name at which an object stays unnamed
 _MISFIT, _MISFIT_SHARE = 25e-6, 0.01  # square metres, and of the ground plan
 
 
@@ -52,14 +55,15 @@ def locate_parts(
         options.append(_plausible(blob, match(blob, [kind.mesh for kind in kinds])))
 
     marks: dict[Problem | Sighting, Floats] = {}
-    pairs = _assign(options, slots)
+    pairs, _ = _assign(options, slots)
     for index, slot in pairs.items():
         blob, fits = blobs[index], options[index]
-        if rivals := _rivals(index, options, slots, pairs):
-            text = f"could be {_listed([slot.name, *rivals], 'or')}, which look alike as it lies"
-            marks[_problem("unrecognised", [slot.name, *rivals], blob, text)] = blob.points
+        rival, odds = _rival(index, options, slots)
+        if odds > _AMBIGUOUS:
+            text = f"could be {_listed([slot.name, rival], 'or')}, which look alike as they lie"
+            marks[_problem("unrecognised", [slot.name, rival], blob, text)] = blob.points
         else:
-            marks[_sighting(slot, fits, frames)] = blob.points
+            marks[_sighting(slot, fits, odds, frames)] = blob.points
     unseen = [slot for slot in slots if slot not in pairs.values()]
     strangers = [(blobs[i], options[i]) for i in range(len(blobs)) if i not in pairs]
     for blob, fits in strangers:
@@ -80,34 +84,35 @@ def _plausible(blob: Blob, fits: list[Fit]) -> list[Fit]:
     return [fit for fit in fits if fit.odds_against(fits[0]) > _PLAUSIBLE]
 
 
-def _assign(options: list[list[Fit]], slots: list[_Slot]) -> dict[int, _Slot]:
-    """Give as many objects as possible a name that fits them."""
-    odds = np.zeros((len(options), len(slots)))
+def _assign(
+    options: list[list[Fit]], slots: list[_Slot], barred: tuple[int, Kind] | None = None
+) -> tuple[dict[int, _Slot], float]:
+    """Give as many objects as possible a name that fits. The score adds up their log odds."""
+    naming = -math.log(_PLAUSIBLE) * (len(slots) + 1)  # outweighs any odds
+    scores = np.zeros((len(options), len(slots)))
     for row, fits in enumerate(options):
         for column, slot in enumerate(slots):
-            if own := _of(slot.kind.mesh, fits):
-                odds[row, column] = len(slots) + own[0].odds_against(fits[0])
-    rows, columns = linear_sum_assignment(odds, maximize=True)
-    matched = [(int(r), slots[c].kind) for r, c in zip(rows, columns, strict=True) if odds[r, c]]
+            if (own := _of(slot.kind.mesh, fits)) and barred != (row, slot.kind):
+                scores[row, column] = naming + math.log(own[0].odds_against(fits[0]))
+    chosen = linear_sum_assignment(scores, maximize=True)
+    matched = [(int(r), slots[c].kind) for r, c in zip(*chosen, strict=True) if scores[r, c]]
     names = {kind: iter(kind.members) for _, kind in matched}
-    return {row: _Slot(next(names[kind]), kind) for row, kind in matched}
+    return {row: _Slot(next(names[kind]), kind) for row, kind in matched}, scores[chosen].sum()
 
 
-def _rivals(
-    index: int, options: list[list[Fit]], slots: list[_Slot], pairs: dict[int, _Slot]
-) -> list[str]:
-    """The other name that this object could have, with as many objects named as before."""
-    others = [fit for fit in options[index] if fit.mesh is not pairs[index].kind.mesh]
-    if not others:
-        return []
-    other = _assign([*options[:index], others, *options[index + 1 :]], slots)
-    return [other[index].name] if index in other and len(other) == len(pairs) else []
+def _rival(index: int, options: list[list[Fit]], slots: list[_Slot]) -> tuple[str, float]:
+    """Another name for this object, and its odds once the other objects are renamed to suit."""
+    if len({fit.guess.mesh for fit in options[index]}) == 1:
+        return "", 0.0
+    pairs, score = _assign(options, slots)
+    others, other_score = _assign(options, slots, barred=(index, pairs[index].kind))
+    return (others[index].name, math.exp(other_score - score)) if index in others else ("", 0.0)
 
 
-def _sighting(slot: _Slot, fits: list[Fit], frames: Sequence[Frame]) -> Sighting:
+def _sighting(slot: _Slot, fits: list[Fit], rival: float, frames: Sequence[Frame]) -> Sighting:
     own = _of(slot.kind.mesh, fits)
     best, *others = (fit.pose @ slot.kind.members[slot.name].inverse() for fit in own)
-    confidence = 1 / sum(fit.odds_against(own[0]) for fit in own)
+    confidence = 1 / (rival + sum(fit.odds_against(own[0]) for fit in own))
     points = own[0].pose.apply(slot.kind.mesh.vertices)
     crops = {frame.camera.name: crop(frame, points) for frame in frames}
     return Sighting(slot.name, best, confidence, crops, tuple(others))
@@ -118,7 +123,7 @@ def _diagnosis(
 ) -> Problem:
     """Why an object got no name."""
     if fits:
-        twins = next(list(kind.members) for kind in kinds if kind.mesh is fits[0].mesh)
+        twins = next(list(kind.members) for kind in kinds if kind.mesh is fits[0].guess.mesh)
         return _problem("extra", twins, blob, f"is one too many of the shape of '{twins[0]}'")
     if not unseen:
         return _problem("extra", [], blob, "is not an expected part: take it away")
@@ -146,7 +151,7 @@ def _problem(kind: ProblemKind, names: list[str], blob: Blob, text: str) -> Prob
 
 
 def _of(mesh: Mesh, fits: list[Fit]) -> list[Fit]:
-    return [fit for fit in fits if fit.mesh is mesh]
+    return [fit for fit in fits if fit.guess.mesh is mesh]
 
 
 def _listed(names: list[str], word: str) -> str:

@@ -13,8 +13,9 @@ from zap.perception.shape import Shape
 from zap.perception.view import STRIDE, View
 
 _CAP = 9.0  # no cue in a pixel costs more than three standard deviations do
-_BORDER = 8  # pixels of table round the object that are compared too
+_BORDER = 6  # pixels of table round the object that are compared too
 _EDGE_NOISE, _CAMOUFLAGE_NOISE = 0.6, 3.0  # pixels
+_FOOT = 0.006
 _SHADE_NOISE = 0.03  # of the object's brightness
 _LENS_BLUR, _SHADOW_BLUR = 0.7, 2.5  # pixels; brightness that varies more slowly is ignored
 _FIT_READINGS, _SHADE_READINGS = 400, 2000
@@ -65,6 +66,8 @@ class Patch:
         channel = int(np.argmax(np.abs(color - view.table_color)))
         self._image = view.frame.color[box][..., channel].astype(np.float32)
         self._background, self._exposure = view.table_color[channel], view.table_color.sum() + 1
+        self._faint = color[channel] < 3 * self._background
+        self._pixel_area = float(np.median(self._table) / view.camera.intrinsics.fx) ** 2
         self._shade_noise = _SHADE_NOISE * color[channel] + view.color_noise
 
     def rough_costs(self, shape: Shape, poses: Floats, rays: int, blur: float) -> Floats:
@@ -73,12 +76,18 @@ class Patch:
         depth, _ = self._cast(shape, poses, self.rays[self._grid[pixels]])
         return np.asarray(self._geometry_costs(depth, pixels, blur).sum(axis=1))
 
-    def costs(self, shape: Shape, pose: Floats, lighting: Lighting) -> Floats:
+    def costs(self, shape: Shape, pose: Floats, lighting: Lighting, lit: Floats) -> Floats:
         """Each pixel's squared errors of depth, silhouette and brightness."""
         depth, drawn = self._draw(shape, pose, lighting)
-        costs = np.minimum(self._detail(drawn - self._image) ** 2, _CAP)
+        costs = lit * np.minimum(self._detail(drawn - self._image) ** 2, _CAP)
         costs[self._grid] += self._geometry_costs(depth[self._grid], slice(None), blur=1.0)
         return np.asarray(costs)
+
+    def lit(self, shape: Shape, pose: Floats, lighting: Lighting) -> Floats:
+        """From 1 where a pixel is as bright as it should be, down to 0 in a cast shadow."""
+        darker = self._draw(shape, pose, lighting)[1] - self._image
+        shadow = cv2.GaussianBlur(darker, (11, 11), _SHADOW_BLUR)[self._near] / self._shade_noise
+        return np.asarray(1 / (1 + (np.maximum(shadow, 0) / 2) ** 4))
 
     def shade_errors(self, shape: Shape, pose: Floats, lighting: Lighting) -> Floats:
         return self._detail(self._draw(shape, pose, lighting)[1] - self._image)
@@ -103,11 +112,16 @@ class Patch:
         wrong = np.zeros(near.shape, np.uint8)
         wrong[near] = self._smooth & (off > 3 * self._noise + 0.002)
         wrong[near] |= (hit != self._own) & (self._edge > 2.5)
-        pixels = np.count_nonzero(cv2.erode(wrong, np.ones((2, 2), np.uint8)))
-        side = (
-            STRIDE * np.linalg.norm(self.rays[0]) * self._table[0] / self.view.camera.intrinsics.fx
-        )
-        return float(pixels * side**2)
+        solid = cv2.erode(wrong, np.ones((2, 2), np.uint8))
+        return int(solid.sum()) * STRIDE**2 * self._pixel_area
+
+    def stray_holes(self, shape: Shape, pose: Floats) -> float:
+        """The area in which the table shows through the object, but not through the mesh."""
+        if self._faint:  # the shadow in a pocket could pass for the table
+            return 0.0
+        holes = ndimage.binary_fill_holes(self._distance < 0) & (self._distance > 1.2)
+        depth, _ = self._cast(shape, pose, self.rays[(holes & (self._sharpness > 0))[self._near]])
+        return int(np.isfinite(depth).sum()) * self._pixel_area
 
     def depth_residuals(self, shape: Shape, pose: Floats) -> Residuals:
         rays = self.rays[self._grid[self._readings]]
@@ -132,6 +146,8 @@ class Patch:
             ndimage.map_coordinates(image, at, order=1, mode="nearest")
             for image in (self._distance, *self._slope, self._sharpness)
         )
+        # Depth alone cannot tell the foot of a camouflaged part from the table.
+        sharpness *= (sharpness > 1) | (points[:, 2] > _FOOT)
         outward = self._across(right, down)
         return Residuals(points, outward * (sharpness / depth)[:, None], -distance * sharpness)
 

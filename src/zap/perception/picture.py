@@ -40,7 +40,7 @@ def failure(
         for number, problem in enumerate(problems, 1)
         for line in textwrap.wrap(f"{number}. {problem.message}", 120, subsequent_indent="    ")
     ]
-    font = ImageFont.load_default(20)
+    font, small = ImageFont.load_default(20), ImageFont.load_default(13)
     panels = []
     for frame in frames:
         panel = Picture.fromarray(frame.color)
@@ -54,7 +54,15 @@ def failure(
             label = subject.name if isinstance(subject, Sighting) else labels[subject]
             color = _GOOD if found else _BAD
             pen.rectangle((*(low - 6), *(high + 6)), outline=color, width=1 if found else 3)
-            pen.text(tuple(low - (6, 30)), label, color, font, stroke_width=2, stroke_fill="black")
+            pen.text(
+                tuple(low - 8),
+                label,
+                color,
+                small if found else font,
+                "lb",
+                stroke_width=2,
+                stroke_fill="black",
+            )
         panels.append(panel)
     tops = np.cumsum([_LINE * (len(lines) + 1)] + [panel.height for panel in panels]).tolist()
     page = Picture.new(

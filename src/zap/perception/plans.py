@@ -15,6 +15,7 @@ from zap.arrays import Floats, frame
 from zap.assembly.model import Mesh
 from zap.cell.resting import body_of, lying_matrix, resting_directions
 from zap.geometry.symmetry import Symmetry, symmetry_of
+from zap.perception.guess import Guess
 
 _STEPS = 240
 _YAWS = np.arange(_STEPS) * math.tau / _STEPS
@@ -25,12 +26,7 @@ _REST_SPACING = math.radians(9)  # between the tries of a part that can roll
 _SLACK, _LIMIT = 0.0012, 0.008  # how much worse than the best a plan may match, and at worst
 _ALIKE = 0.0005  # the mean difference in reach between look-alikes
 _FLAT = 0.0001  # differences in error that mean nothing
-_MOST = 1500
-
-
-class Guess(NamedTuple):
-    mesh: Mesh
-    matrix: Floats
+_MOST = 800
 
 
 class Rest(NamedTuple):

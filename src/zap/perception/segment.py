@@ -18,9 +18,9 @@ from zap.perception.view import MARGIN, STRIDE, View
 
 Labels = NDArray[np.int16]
 
-_BRIDGE = 0.018
+_BRIDGE = 0.022  # the longest hidden link between two pieces of one part
 _CELL = 0.002  # of the ground plan on which the views meet
-_MIN_POINTS = 12
+_MIN_POINTS = 8
 _MIN_HEIGHT = 0.0006  # anything flatter, on average, is a mark on the table
 _FILL = 14  # pixels without a reading belong to the nearest object within this many
 
@@ -67,12 +67,15 @@ def segment(views: Sequence[View], area: Area) -> list[Blob]:
 def _objects(points: Floats, labels: Ints, owners: Sequence[Labels]) -> list[Ints]:
     """Group the regions that lie close and that no view shows apart: an overhang hid the link."""
     count = labels.max(initial=0) + 1
-    joined = np.ones((count, count), bool)
+    joined, apart = np.zeros((2, count, count), bool)
     for owner in owners:
         beside, meet = highest(owner, 1), np.zeros_like(joined)
         seam = (owner > 0) & (beside > owner)
         meet[owner[seam], beside[seam]] = True
-        joined &= meet
+        shown = np.bincount(owner[owner > 0], minlength=count) > 0
+        joined |= meet
+        apart |= np.outer(shown, shown) & ~meet
+    joined &= ~apart
     for a, b in np.argwhere(joined):
         gaps, _ = KDTree(points[labels == a, :2]).query(points[labels == b, :2])
         joined[a, b] = gaps.min() < _BRIDGE
@@ -82,12 +85,17 @@ def _objects(points: Floats, labels: Ints, owners: Sequence[Labels]) -> list[Int
 
 def _cloud(view: View, views: Sequence[View], area: Area) -> tuple[Floats, Ints]:
     """The foreground's points that no camera sees as bare table, and their places in the grid."""
-    pixels = np.flatnonzero(shrink(view.foreground, 1)[::STRIDE, ::STRIDE] & view.smooth)
+    pixels = np.flatnonzero(shrink(view.foreground, 1)[::STRIDE, ::STRIDE] & (view.depth > 0))
     rays, depth = view.rays.reshape(-1, 3)[pixels], view.depth.ravel()[pixels]
     points = view.camera.pose.position + rays * depth[:, None]
     keep = area.contains(points, MARGIN)
+    # A thin pin is all edges, where depth alone cannot be trusted, so the other views must agree.
+    agreed = points[:, 2] > _CELL
     for other in views:
-        keep &= ~other.bare[other.pixels(points)]
+        at = other.pixels(points)
+        keep &= ~other.bare[at]
+        agreed &= other.foreground[at]
+    keep &= view.smooth.ravel()[pixels] | agreed
     return points[keep], pixels[keep]
 
 

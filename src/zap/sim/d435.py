@@ -50,8 +50,8 @@ def _unmatched(disparity: Grid) -> NDArray[np.bool_]:
         step = np.abs(disparity - np.roll(disparity, 1, axis))
         slopes.append(np.minimum(step, np.roll(step, -1, axis)))
     grazing = np.hypot(*slopes) * FOCAL > _GRAZING * disparity
-    lost: NDArray[np.bool_] = hidden | grazing | (disparity > FOCAL * BASELINE / MIN_RANGE)
-    return lost | (disparity == 0)
+    out_of_range = (disparity == 0) | (disparity > FOCAL * BASELINE / MIN_RANGE)
+    return np.asarray(hidden | grazing | out_of_range)
 
 
 def _smooth_noise(shape: tuple[int, ...], width: float, random: np.random.Generator) -> Grid:
