@@ -32,6 +32,7 @@ WRONG = {
     "two parts are named": declared(parts=PLAN.assembly.parts * 2),
     "joined already": last_step(part="cube"),
     "no plan to check": replace(PLAN, status="no_plan", steps=()),
+    "no density": declared(parts=tuple(replace(p, density=0) for p in PLAN.assembly.parts)),
     "claims no level": replace(PLAN, level=None),
     "not negative": replace(PLAN, tolerance=-1.0),
     "contact gap is 2 mm, above 1.5 mm": replace(PLAN, contact_gap=0.002),
@@ -67,6 +68,11 @@ def test_exit_statuses(tmp_path, capsys):
 
     assert main(["check", str(tmp_path / "nothing")]) == 2
     assert "plan.json" in capsys.readouterr().err
+
+
+def test_a_version_1_plan_still_holds(capsys):
+    assert main(["check", str(Path(__file__).parents[1] / "fixtures" / "plan-v1")]) == 0
+    assert "3 parts, stable" in capsys.readouterr().out
 
 
 def test_what_the_plan_relies_on_is_named():

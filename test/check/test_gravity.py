@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 from hand_plans import DOWN, box, hand_plan, moves, rod, scrambled, screw, unscrewing
 
+from zap.assembly.repair import repair
 from zap.check import check_plan
 
 BRIDGE = box((-50, -50, 0), (50, 50, 60)) - box((-40, -60, -1), (40, 60, 40))
@@ -140,6 +141,17 @@ def test_falls(case, frame):
     part, make = FALLS[case]
     faults = check_plan(frame(make())).faults
     assert [(fault.claim, fault.parts) for fault in faults] == [("gravity", (part,))]
+
+
+def test_a_sheet_with_no_volume_has_weight_too():
+    def flattened(plan):
+        base, part = plan.assembly.parts
+        bottom = part.mesh.faces[(part.mesh.vertices[part.mesh.faces, 2] < 0.031).all(axis=1)]
+        parts = (base, replace(part, mesh=repair(part.mesh.vertices, bottom)))
+        return replace(plan, assembly=replace(plan.assembly, parts=parts))
+
+    assert check_plan(flattened(beam(30))).ok
+    assert [fault.claim for fault in check_plan(flattened(beam(50))).faults] == ["gravity"]
 
 
 def test_a_sequenced_plan_need_not_stand():

@@ -71,7 +71,7 @@ class Body:
         """The corners of the convex hull."""
         return self.vertices[convex_hull(self.vertices).vertices if len(self.vertices) > 8 else ...]
 
-    def within(self, points: Floats, margin: float) -> Bools:
+    def within(self, points: Floats, margin: Floats | float) -> Bools:
         """Which points are in the body's box, grown by `margin`."""
         inside: Bools = (np.abs(points - self.centre) <= self.high - self.centre + margin).all(1)
         return inside

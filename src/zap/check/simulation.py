@@ -132,9 +132,11 @@ def _about(arm: Floats) -> Floats:
 
 def _solid(piece: Piece, size: float) -> Any:
     """Mass properties about the piece's centre: of its hull, if the mesh encloses nothing."""
-    solid = mass_properties((piece.vertices[piece.faces] - piece.centre) / size)
-    moments = np.linalg.eigvalsh(solid.inertia)
-    if solid.mass > 1e-12 and moments[0] + moments[1] > moments[2]:
-        return solid
+    triangles = (piece.vertices[piece.faces] - piece.centre) / size
+    if np.linalg.det(triangles).sum() > 1e-11:
+        solid = mass_properties(triangles)
+        moments = np.linalg.eigvalsh(solid.inertia)
+        if moments[0] + moments[1] > moments[2]:
+            return solid
     thick = (piece.hull - piece.centre)[:, None] / size + PLAY * np.vstack([np.eye(3), -np.eye(3)])
     return Trimesh(thick.reshape(-1, 3)).convex_hull.mass_properties

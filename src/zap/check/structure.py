@@ -36,6 +36,11 @@ def _plan_reasons(plan: Plan) -> Iterator[str]:
         yield "the plan claims no level"
     if not (0 <= plan.tolerance < math.inf and plan.contact_gap >= 0):
         yield "the tolerance and the contact gap must be finite and not negative"
+    if not assembly.friction >= 0:
+        yield "the friction is negative"
+    for part in assembly.parts:
+        if not (part.density > 0 and len(part.mesh.vertices) >= 3):
+            yield f"{part.name!r} has no density or no surface"
     yield from (f"two parts are named {name!r}" for name, n in Counter(names).items() if n > 1)
     if len(plan.steps) != len(names) - 1 or not plan.steps:
         yield f"{len(names)} parts cannot be joined in {len(plan.steps)} steps"

@@ -114,6 +114,8 @@ class _Passage:
             self.scene.deadline.check()
             which = np.flatnonzero(~met)
             starts = leg.start.apply(points[which])
+            near = self.other.within(leg.carry(starts, 0.5), leg.speeds(starts)[:, None] / 2)
+            which, starts = which[near], starts[near]
             times = leg.free_until(starts, np.zeros(len(which)), self.other, self._error)
             met[which] = np.isfinite(times)
         return met
