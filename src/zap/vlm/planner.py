@@ -54,7 +54,7 @@ class ModelProposer:
         """Sentences that the user should read: what went wrong, and what the model cost."""
         model = self._options.model
         notes = [
-            f"Fell back to the geometric order: the answer of {model} {flaw}."
+            f"Fell back to the {self._options.proposer} order: the answer of {model} {flaw}."
             for flaw in dict.fromkeys(self._flaws)
         ]
         return (*notes, f"Planner {model}: {self.usage}.")
