@@ -1,1 +1,41 @@
 """ZAP, a zero-shot robotic assembly planner."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from zap.errors import Cancelled, InputError, ZapError
+from zap.options import Options
+
+if TYPE_CHECKING:
+    from zap.api import plan
+    from zap.assembly.folder import read_plan
+    from zap.assembly.plan import Plan, Step
+    from zap.check import check_plan
+
+__all__ = [
+    "Cancelled",
+    "InputError",
+    "Options",
+    "Plan",
+    "Step",
+    "ZapError",
+    "check_plan",
+    "plan",
+    "read_plan",
+]
+
+# Imported on first use, so that `zap --help` and each node load only what they need.
+_HOMES = {
+    "Plan": "zap.assembly.plan",
+    "Step": "zap.assembly.plan",
+    "check_plan": "zap.check",
+    "plan": "zap.api",
+    "read_plan": "zap.assembly.folder",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'zap' has no attribute {name!r}")
+        return getattr(import_module(_HOMES[name]), name)

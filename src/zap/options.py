@@ -1,9 +1,13 @@
 """The options of planning, shared by the command line, the Python API and the plan action."""
 
+import math
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
+
+from zap.errors import InputError
 
 Units = Literal["mm", "cm", "m", "in"]
+ProposerName = Literal["geometric", "random"]
 
 
 @dataclass(frozen=True)
@@ -17,6 +21,22 @@ class Options:
     tolerance: float | None = None  # metres
     time_limit: float = 120.0  # seconds
     seed: int = 0
-    proposer: Literal["geometric", "random"] = "geometric"
+    proposer: ProposerName = "geometric"
     greedy: bool = False  # the paper's ablation: no look-ahead and no backtracking
     ask_every_step: bool = False  # ask the proposer for a new ranking after each step
+    model: str | None = None  # "openai:NAME" or "gemini:NAME"; None sends nothing anywhere
+    parser_model: str | None = None  # for the dossiers, if it differs from `model`
+    images: bool = True  # False is the paper's ablation: the models see no pictures
+    dossiers: bool = True  # False is the paper's ablation: the planner reads no dossiers
+
+    def __post_init__(self) -> None:
+        if self.up is not None and not 0 < math.hypot(*self.up) < math.inf:
+            raise InputError("up must be a direction: three finite numbers, not all zero")
+        if self.tolerance is not None and not 0 < self.tolerance < math.inf:
+            raise InputError("the tolerance must be a positive length")
+        if not self.time_limit > 0:
+            raise InputError("the time limit must be a positive number of seconds")
+        if self.units not in (None, *get_args(Units)):
+            raise InputError(f"units must be mm, cm, m or in, not {self.units!r}")
+        if self.proposer not in get_args(ProposerName):
+            raise InputError(f"the proposer must be geometric or random, not {self.proposer!r}")

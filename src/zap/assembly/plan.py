@@ -40,6 +40,7 @@ class Step:
     table: float
     hold: tuple[str, ...]
     rationale: str
+    carry: tuple[str, ...] = ()  # members of a moving subassembly that must be held with `part`
 
     @property
     def stance(self) -> Stance:

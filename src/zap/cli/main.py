@@ -1,6 +1,7 @@
 """The entry point. Subcommands import the library only when they run, so that help is instant."""
 
 import argparse
+import io
 import os
 import pkgutil
 import sys
@@ -14,6 +15,8 @@ from zap.errors import ZapError
 def main(argv: Sequence[str] | None = None) -> int:
     # Our matrices are small: more BLAS threads would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # part names may be in any script
     args = _parser().parse_args(argv)
     try:
         return int(args.run(args))

@@ -25,6 +25,11 @@ class Proposal:
 
 
 class Proposer(Protocol):
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What the user should know about the rankings so far."""
+        ...
+
     def rank(self, situation: Situation) -> tuple[Proposal, ...]:
         """Every remaining part once, in the order in which they should go in.
 

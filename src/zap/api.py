@@ -1,0 +1,52 @@
+"""Planning in one process."""
+
+import threading
+from dataclasses import replace
+from pathlib import Path
+
+from zap import stages
+from zap.assembly.folder import require_writable
+from zap.assembly.plan import Plan
+from zap.deadline import Deadline
+from zap.errors import InputError, OutOfTime
+from zap.options import Options
+from zap.search.planner import out_of_budget, search
+from zap.search.tree import Observer
+from zap.twin.verifier import Twin
+from zap.vlm.parser import parse
+
+
+def plan(
+    source: str | Path,
+    options: Options | None = None,
+    *,
+    out: str | Path | None = None,
+    observer: Observer = lambda progress: None,
+    cancel: threading.Event | None = None,
+) -> Plan:
+    """Plan the assembly in a file, a folder or `example:NAME`, and save the plan to `out`.
+
+    Finding no plan is an answer: see `Plan.status`. Bad input raises `InputError`, and setting
+    `cancel` raises `Cancelled`; `out` is then untouched.
+    """
+    options = options or Options()
+    deadline = Deadline.after(options.time_limit, cancel)
+    if out is not None:
+        require_writable(Path(out))
+    try:
+        assembly = stages.read(source, options, deadline)
+    except OutOfTime:
+        limit = f"the time limit of {options.time_limit:g} s"
+        raise InputError(f"{source}: could not be read within {limit}") from None
+    manual = None
+    try:
+        manual = parse(assembly, options, deadline)
+        proposer = stages.make_proposer(assembly, manual, options, deadline)
+        twin = Twin(assembly, options.tolerance, deadline)
+        result = search(assembly, proposer, twin, options, observer)
+        result = replace(result, notes=(*manual.notes, *proposer.notes, *result.notes))
+    except OutOfTime:
+        result = out_of_budget(assembly, options)
+    if out is not None:
+        stages.save(result, Path(out), manual)
+    return result

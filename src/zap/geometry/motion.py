@@ -1,0 +1,75 @@
+"""A way of taking something out of the assembly. Putting it in is the same, backwards."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from zap.arrays import Floats, Vector, as_vector
+from zap.assembly.pose import IDENTITY, Pose
+
+Twist = tuple[float, ...]  # linear part, then angular; the angle may be many turns
+
+
+@dataclass(frozen=True)
+class Motion:
+    """From the assembled place along each leg, and then straight on along `exit` for ever."""
+
+    exit: Vector
+    legs: tuple[Twist, ...] = ()
+
+    @classmethod
+    def of(cls, direction: Floats, *legs: Floats) -> "Motion":
+        return cls(as_vector(direction), tuple(tuple(leg.tolist()) for leg in legs))
+
+    def __hash__(self) -> int:
+        return self._hash  # motions are dictionary keys in the innermost loops
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash((self.exit, self.legs))
+
+    @cached_property
+    def direction(self) -> Floats:
+        return np.array(self.exit)
+
+    @cached_property
+    def stops(self) -> tuple[Pose, ...]:
+        """Where each leg starts, and then where the exit does."""
+        poses = [IDENTITY]
+        for leg in self.legs:
+            poses.append(Pose.exp(np.array(leg)) @ poses[-1])
+        return tuple(poses)
+
+    def poses(self, most_angle: float) -> list[Pose]:
+        """The stops, with poses between them so that none turns further than `most_angle`."""
+        poses = [IDENTITY]
+        for start, leg in zip(self.stops, map(np.array, self.legs), strict=False):
+            count = max(1, math.ceil(np.linalg.norm(leg[3:]) / most_angle))
+            poses += [Pose.exp(leg * (k + 1) / count) @ start for k in range(count)]
+        return poses
+
+    def inverse(self) -> "Motion":
+        """The same relative motion, for when the other side moves."""
+        legs = []
+        for start, leg in zip(self.stops, map(np.array, self.legs), strict=False):
+            linear = leg[:3] + np.cross(leg[3:], start.position)
+            legs.append(-np.concatenate([linear @ start.rotation, leg[3:] @ start.rotation]))
+        return Motion.of(-self.direction @ self.stops[-1].rotation, *legs)
+
+    def path(self, travel: float) -> tuple[Pose, ...]:
+        """A step's path, which starts `travel` along the exit."""
+        poses = self.poses(most_angle=math.radians(120))
+        outside = Pose(*as_vector(poses[-1].position + travel * self.direction), *poses[-1][3:])
+        return (outside, *reversed(poses))
+
+
+def slide(offset: Floats) -> Floats:
+    """The twist of a straight move."""
+    return np.concatenate([offset, np.zeros(3)])
+
+
+def turn(axis: Floats, centre: Floats, lead: float = 0.0) -> Floats:
+    """The twist of one radian about `axis` through `centre`, advancing `lead` along it."""
+    return np.concatenate([np.cross(centre, axis) + lead * axis, axis])

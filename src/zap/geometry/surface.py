@@ -1,0 +1,108 @@
+"""A set of triangles that answers ray and nearest-point queries."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import igl
+import numpy as np
+from embreex.mesh_construction import TriangleMesh
+from embreex.rtcore_scene import EmbreeScene
+
+from zap.arrays import Bools, Floats, Ints, cross, norm, unit
+
+
+class Nearest(NamedTuple):
+    distance: Floats
+    face: Ints
+    point: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    """`closed` promises that the triangles enclose a volume, with their normals outward."""
+
+    vertices: Floats
+    faces: Ints
+    closed: bool
+
+    @classmethod
+    def of_triangles(cls, triangles: Floats, closed: bool) -> "Surface":
+        return cls(triangles.reshape(-1, 3), np.arange(triangles.size // 3).reshape(-1, 3), closed)
+
+    @cached_property
+    def triangles(self) -> Floats:
+        return self.vertices.take(self.faces, axis=0)
+
+    @cached_property
+    def centres(self) -> Floats:
+        corners = self.triangles
+        centres: Floats = (corners[:, 0] + corners[:, 1] + corners[:, 2]) / 3
+        return centres
+
+    @cached_property
+    def normals(self) -> Floats:
+        return unit(self._area_vectors)
+
+    @cached_property
+    def areas(self) -> Floats:
+        return norm(self._area_vectors)
+
+    def seen_along(self, axes: Floats) -> Floats:
+        """The triangles in the frame whose axes are the rows of `axes`."""
+        triangles: Floats = (self.vertices @ axes.T).take(self.faces, axis=0)
+        return triangles
+
+    def cast(self, origins: Floats, directions: Floats) -> Floats:
+        """The distance along each unit direction to the first triangle, or inf."""
+        if not len(self.faces) or not len(origins):
+            return np.full(len(origins), np.inf)
+        rays = (v.astype(np.float32, order="C") for v in (self._local(origins), directions))
+        found = self._scene.run(*rays, query="DISTANCE")
+        return np.where(found < 1e30, found.astype(np.float64) * self._unit, np.inf)
+
+    def nearest(self, points: Floats) -> Nearest:
+        squared, face, point = self._tree.squared_distance(self.vertices, self.faces, points)
+        return Nearest(np.sqrt(squared), face, point)
+
+    def contains(self, points: Floats) -> Bools:
+        """By winding number, which stays right for open meshes and for shells that overlap."""
+        if len(points) * len(self.faces) < 200_000:
+            winding = igl.winding_number(self.vertices, self.faces, points)
+        else:
+            winding = self._winding.winding_number(self._local(points), 3.0)
+        inside: Bools = np.abs(winding) > 0.5
+        return inside
+
+    @cached_property
+    def _area_vectors(self) -> Floats:
+        corners = self.triangles
+        return cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]) / 2
+
+    @cached_property
+    def _unit(self) -> float:
+        return max(float(np.abs(self.vertices - self.vertices[0]).max()), 1e-12)
+
+    def _local(self, points: Floats) -> Floats:
+        """Rays and fast winding numbers are in single precision, so they need a frame nearby."""
+        local: Floats = (points - self.vertices[0]) / self._unit
+        return local
+
+    @cached_property
+    def _scene(self) -> Any:
+        scene = EmbreeScene(robust=True)
+        vertices = self._local(self.vertices).astype(np.float32)
+        TriangleMesh(scene, vertices, self.faces.astype(np.int32))
+        return scene
+
+    @cached_property
+    def _winding(self) -> Any:
+        tree = igl.FastWindingNumberBVH()
+        tree.init(self._local(self.vertices), self.faces)
+        return tree
+
+    @cached_property
+    def _tree(self) -> Any:
+        tree = igl.AABB()
+        tree.init(self.vertices, self.faces)
+        return tree

@@ -1,0 +1,219 @@
+"""The Iterative Decision Aggregator: propose, verify, then commit or backtrack."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from zap.assembly.plan import MAX_HELD, Attempt, Rejection, Stance, Step
+from zap.search.proposer import Proposal, Proposer, Situation
+from zap.search.tree import Observer, Progress, Tree
+from zap.twin.verdict import Request, Task, Verdict, Verifier
+
+_CURABLE = ("table", "stability")  # by a hold or a turn
+
+
+class Cost(NamedTuple):
+    """Compared field by field."""
+
+    unstable: bool = False
+    holds: int = 0
+    turns: int = 0
+
+    def plus(self, held: int, turn: bool, carried: int = 0) -> "Cost":
+        return Cost(
+            self.unstable or held > MAX_HELD, self.holds + held + carried, self.turns + turn
+        )
+
+
+class Tier(NamedTuple):
+    """What a step may cost. All candidates are tried in one tier before any in the next."""
+
+    most_held: int | None
+    turn: bool
+
+
+@dataclass(frozen=True)
+class Policy:
+    """How one depth-first run searches."""
+
+    tiers: tuple[Tier, ...]
+    dead_ends: int | None  # how many it may back out of; None for an exhaustive search
+    look_ahead: bool = True
+
+
+@dataclass(frozen=True)
+class Node:
+    """A state of the work, and the way there."""
+
+    stance: Stance
+    placed: tuple[str, ...] = ()
+    steps: tuple[Step, ...] = ()
+    attempts: tuple[int, ...] = ()  # for the base, and then for each step
+    cost: Cost = Cost()  # noqa: RUF009 (a tuple)
+    ranking: tuple[Proposal, ...] = ()
+
+
+@dataclass(frozen=True)
+class Actors:
+    proposer: Proposer
+    verifier: Verifier
+    tree: Tree
+    observer: Observer
+    ask_every_step: bool = False
+
+
+class Ida:
+    """Searches one task. `best` is always the cheapest complete order found so far."""
+
+    def __init__(self, actors: Actors, index: int, task: Task) -> None:
+        self._actors, self._index, self.task = actors, index, task
+        self.best: Node | None = None
+        self.confirmed = False
+        self.deepest: Node | None = None
+        self.judged = 0
+
+    def run(self, stance: Stance, policy: Policy) -> int:
+        """Search from one stance for something cheaper than `best`. Returns the depth reached."""
+        stack = [self._children(Node(stance), policy)]
+        seen: dict[tuple[frozenset[str], Stance], Cost] = {}
+        dead_ends, depth, advancing = 0, 0, False
+        while stack:
+            node = next(stack[-1], None)
+            if node is None:
+                stack.pop()
+                dead_ends += advancing
+                self._actors.tree.backtracks += advancing
+                advancing = False
+                if policy.dead_ends is not None and dead_ends > policy.dead_ends:
+                    break
+                continue
+            state = frozenset(node.placed), node.stance
+            if (state in seen and seen[state] <= node.cost) or not self._promising(node.cost):
+                continue
+            seen[state], depth = node.cost, max(depth, len(node.placed))
+            advancing = self._reach(node)
+            if advancing:
+                stack.append(self._children(node, policy))
+            elif policy.dead_ends is None:
+                break
+        return depth
+
+    def confirm(self) -> bool:
+        """Simulate the best order. False if that added holds, so that another may be cheaper."""
+        if self.best is None or self.confirmed:
+            return True
+        best, tree = self.best, self._actors.tree
+        tree.verifier_calls += 1
+        verdicts = self._actors.verifier.confirm(self._index, best.steps)
+        cost, stance, steps = Cost(), best.steps[0].stance, []
+        for parent, verdict, step in zip(best.attempts, verdicts, best.steps, strict=False):
+            if verdict.rejection:
+                tree.add(Attempt(parent, step.part, step.stance, verdict.rejection))
+            steps.append(verdict.step or step)
+            cost = cost.plus(len(steps[-1].hold), step.stance != stance, len(step.carry))
+            stance = step.stance
+        self.best, self.confirmed = replace(best, steps=tuple(steps), cost=cost), True
+        return cost <= best.cost
+
+    def _reach(self, node: Node) -> bool:
+        """Note a new state. False if it is complete."""
+        if self.deepest is None or len(node.placed) > len(self.deepest.placed):
+            self.deepest = node
+        if len(node.placed) == len(self.task.pieces):
+            self.best, self.confirmed = node, False
+        return len(node.placed) < len(self.task.pieces)
+
+    def _promising(self, cost: Cost) -> bool:
+        return self.best is None or cost < self.best.cost
+
+    def _children(self, node: Node, policy: Policy) -> Iterator[Node]:
+        if not node.placed:
+            base, loosest = [node.stance.onto], Tier(policy.tiers[-1].most_held, False)
+            yield from (child for child, _ in self._try(node, base, loosest, policy) if child)
+            return
+        if not node.ranking or self._actors.ask_every_step:
+            node = self._ranked(node, ())
+        hopeful = [proposal.part for proposal in node.ranking]
+        for tier in policy.tiers:
+            least = MAX_HELD + 1 if tier.most_held is None else tier.most_held
+            floor = node.cost.plus(least, tier.turn)
+            if not hopeful or not self._promising(floor):
+                continue
+            candidates, hopeful = hopeful, []
+            for child, verdict in self._try(node, candidates, tier, policy):
+                if child:
+                    yield child
+                    if not self._promising(floor):
+                        return
+                elif verdict.rejection and verdict.rejection.check in _CURABLE:
+                    hopeful.append(verdict.candidate)
+
+    def _try(
+        self, node: Node, candidates: list[str], tier: Tier, policy: Policy
+    ) -> Iterator[tuple[Node | None, Verdict]]:
+        """Each verdict, with the state that it leads to if it is a pass."""
+        request = Request(
+            task=self._index,
+            stance=node.stance,
+            placed=node.placed,
+            candidates=tuple(candidates),
+            most_held=tier.most_held,
+            turn=tier.turn,
+            later_turns=any(other.turn for other in policy.tiers),
+            look_ahead=policy.look_ahead,
+            exhaustive=policy.dead_ends is None,
+        )
+        while request.candidates:
+            self._actors.tree.verifier_calls += 1
+            verdicts = self._actors.verifier.judge(request)
+            self.judged += len(verdicts)
+            rejections = tuple(verdict.rejection for verdict in verdicts if verdict.rejection)
+            for verdict in verdicts:
+                index = self._record(node, verdict)
+                child = (
+                    None if verdict.rejection else self._commit(node, verdict, index, rejections)
+                )
+                yield child, verdict
+            request = replace(request, candidates=request.candidates[len(verdicts) :])
+
+    def _record(self, node: Node, verdict: Verdict) -> int:
+        tree = self._actors.tree
+        stance = verdict.step.stance if verdict.step else node.stance
+        parent = node.attempts[-1] if node.attempts else None
+        attempt = Attempt(parent, verdict.candidate, stance, verdict.rejection)
+        pieces = len(self.task.pieces)
+        self._actors.observer(Progress(attempt, verdict.step, node.placed, pieces, tree.backtracks))
+        return tree.add(attempt)
+
+    def _commit(
+        self, node: Node, verdict: Verdict, attempt: int, rejections: tuple[Rejection, ...]
+    ) -> Node:
+        name, step = verdict.candidate, verdict.step
+        child = replace(
+            node,
+            placed=(*node.placed, name),
+            attempts=(*node.attempts, attempt),
+            ranking=tuple(proposal for proposal in node.ranking if proposal.part != name),
+        )
+        if step is None:
+            return child
+        reason = next(proposal.reason for proposal in node.ranking if proposal.part == name)
+        step = replace(step, rationale=f"{step.rationale} {reason}".strip())
+        turn = step.stance != node.stance
+        cost = node.cost.plus(len(step.hold), turn, len(step.carry))
+        child = replace(child, stance=step.stance, steps=(*node.steps, step), cost=cost)
+        if (rejections or turn) and len(child.ranking) > 1:
+            return self._ranked(child, rejections)
+        return child
+
+    def _ranked(self, node: Node, rejections: tuple[Rejection, ...]) -> Node:
+        """Whatever the proposer answers, each remaining piece is ranked exactly once."""
+        remaining = tuple(name for name in self.task.pieces if name not in node.placed)
+        answer = self._actors.proposer.rank(
+            Situation(node.stance, node.placed, remaining, rejections)
+        )
+        ranking: dict[str, Proposal] = {}
+        for proposal in (*answer, *map(Proposal, remaining)):
+            if proposal.part in remaining:
+                ranking.setdefault(proposal.part, proposal)
+        return replace(node, ranking=tuple(ranking.values()))

@@ -1,0 +1,92 @@
+"""Runs IDA over every task of an assembly, and puts the answer together."""
+
+import time
+from dataclasses import replace
+
+from zap.assembly.model import Assembly
+from zap.assembly.plan import MAX_TOLERANCE, Blocked, Effort, Level, Plan
+from zap.errors import OutOfTime
+from zap.options import Options
+from zap.search import strategy
+from zap.search.ida import Actors, Ida, Node
+from zap.search.proposer import Proposer
+from zap.search.tree import Observer, Tree
+from zap.twin.verdict import Verifier
+from zap.words import listing
+
+_UNFINISHED = "The time limit ended the search, so a plan with fewer holds or turns may exist."
+_UNSIMULATED = "The time limit came before the steps were simulated under gravity."
+
+
+def search(
+    assembly: Assembly,
+    proposer: Proposer,
+    verifier: Verifier,
+    options: Options,
+    observer: Observer = lambda progress: None,
+) -> Plan:
+    """The proposer and the verifier keep the deadline, by raising `OutOfTime`."""
+    started, tree = time.monotonic(), Tree()
+    actors = Actors(proposer, verifier, tree, observer, options.ask_every_step)
+    plan = _solve(assembly, actors, options)
+    effort = Effort(time.monotonic() - started, tree.verifier_calls, tree.backtracks)
+    return replace(plan, attempts=tuple(tree.attempts), effort=effort)
+
+
+def out_of_budget(assembly: Assembly, options: Options) -> Plan:
+    """The answer when time ran out before anything was known."""
+    reason = f"The time limit of {options.time_limit:g} s passed before a plan was found."
+    tolerance = options.tolerance or MAX_TOLERANCE * assembly.size
+    blocked = Blocked("path", assembly.names, reason)
+    return Plan(assembly, "out_of_budget", tolerance, tolerance, blocked=blocked)
+
+
+def _solve(assembly: Assembly, actors: Actors, options: Options) -> Plan:
+    plan = out_of_budget(assembly, options)
+    searches: list[Ida] = []
+    try:
+        actors.tree.verifier_calls += 1
+        survey = actors.verifier.survey()
+        plan = replace(
+            plan,
+            tolerance=survey.tolerance,
+            contact_gap=survey.contact_gap,
+            interferences=survey.interferences,
+            notes=survey.notes,
+        )
+        if survey.blocked:
+            return replace(plan, status="no_plan", blocked=survey.blocked)
+        searches = [Ida(actors, index, task) for index, task in enumerate(survey.tasks)]
+        for ida in searches:
+            (strategy.greedy if options.greedy else strategy.cheapest)(ida)
+            if ida.best is None:
+                return replace(plan, status="no_plan", blocked=_dead_end(ida, actors.tree, options))
+    except OutOfTime:
+        if not searches or not all(ida.best for ida in searches):
+            return plan
+        note = _UNFINISHED if all(ida.confirmed for ida in searches) else _UNSIMULATED
+        plan = replace(plan, notes=(*plan.notes, note))
+    return _planned(plan, searches, actors.tree)
+
+
+def _planned(plan: Plan, searches: list[Ida], tree: Tree) -> Plan:
+    orders: list[Node] = [ida.best for ida in searches if ida.best]
+    steps = tuple(step for order in orders for step in order.steps)
+    for number, index in enumerate(index for order in orders for index in order.attempts[1:]):
+        tree.attempts[index] = replace(tree.attempts[index], step=number)
+    stands = all(ida.confirmed for ida in searches) and not any(o.cost.unstable for o in orders)
+    level: Level = "stable" if stands else "sequenced"
+    return replace(plan, status="planned", level=level, steps=steps, blocked=None)
+
+
+def _dead_end(ida: Ida, tree: Tree, options: Options) -> Blocked:
+    """Why the search got no further than it did."""
+    parent = ida.deepest.attempts[-1] if ida.deepest else None
+    latest = {a.part: a.rejection for a in tree.attempts if a.parent == parent and a.rejection}
+    rejections = tuple(latest.values())
+    involved = {name for r in rejections for name in (r.part, *r.others)}
+    parts = tuple(name for name in ida.task.pieces if name in involved) or ida.task.pieces
+    telling = next((r for r in rejections if r.check != "connection"), None)
+    lead = "The greedy order ends in a dead end" if options.greedy else "No order was found"
+    reason = f"{lead} for {listing(parts)}. {telling.reason if telling else ''}".strip()
+    return Blocked("path" if telling else "connection", parts, reason, rejections)

@@ -1,0 +1,64 @@
+"""Which runs IDA makes. Budgets count verdicts, not seconds, so that results repeat exactly."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from zap.assembly.plan import MAX_HELD, Stance
+from zap.search.ida import Cost, Ida, Policy, Tier
+
+_HOLDS = (*range(MAX_HELD + 1), None)
+_UNAIDED = Policy((Tier(0, False),), dead_ends=1)
+_HELD = Policy(tuple(Tier(most, False) for most in range(MAX_HELD + 1)), dead_ends=1)
+_TURNED = Policy(tuple(Tier(most, turn) for most in _HOLDS for turn in (False, True)), dead_ends=1)
+_EXHAUSTIVE = Policy((Tier(None, False), Tier(None, True)), dead_ends=None)
+_GREEDY = replace(_TURNED, dead_ends=0, look_ahead=False)
+
+_ROUNDS = 4  # searches again after the simulation has overruled the statics
+_VERDICTS = 300  # per stage; large assemblies get ten more for each piece
+
+
+def cheapest(ida: Ida) -> None:
+    """The fewest held parts, then the fewest turns, that the budgets can find."""
+    for _ in range(_ROUNDS):
+        depths = _stage(ida, ida.task.stances, _UNAIDED)
+        furthest = sorted(ida.task.stances, key=lambda stance: -depths.get(stance, 0))
+        _stage(ida, [s for s in furthest if depths.get(s)], replace(_UNAIDED, dead_ends=30))
+        _stage(ida, furthest, _TURNED)
+        if ida.best is None or ida.best.cost.holds:
+            _stage(ida, furthest, _HELD)
+        _until_found(ida, _EXHAUSTIVE)
+        if ida.confirm():
+            return
+
+
+def unaided(ida: Ida) -> None:
+    """No hold and no turn, as one arm needs."""
+    for _ in range(_ROUNDS):
+        _until_found(ida, _UNAIDED)
+        _until_found(ida, replace(_UNAIDED, dead_ends=None))
+        if ida.confirm():
+            return
+        ida.best = None
+
+
+def greedy(ida: Ida) -> None:
+    """The paper's ablation: commit to the first step that passes, and never go back."""
+    ida.run(ida.task.stances[0], _GREEDY)
+    ida.confirm()
+
+
+def _stage(ida: Ida, stances: Iterable[Stance], policy: Policy) -> dict[Stance, int]:
+    limit = ida.judged + _VERDICTS + 10 * len(ida.task.pieces)
+    depths = {}
+    for stance in stances:
+        if (ida.best and ida.best.cost == Cost()) or ida.judged > limit:
+            break
+        depths[stance] = ida.run(stance, policy)
+    return depths
+
+
+def _until_found(ida: Ida, policy: Policy) -> None:
+    for stance in (*ida.task.stances, *ida.task.fallbacks):
+        if ida.best:
+            return
+        ida.run(stance, policy)

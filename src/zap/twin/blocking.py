@@ -1,0 +1,129 @@
+"""Which part blocks which along each motion. That is pairwise, so it is found once, lazily."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from zap.arrays import Floats, Vector, as_vector
+from zap.geometry.collide import frame_along
+from zap.geometry.directions import both_ways, contact_axes, lift_off, main_axes
+from zap.geometry.motion import Motion
+from zap.geometry.solid import Box
+from zap.twin.fit import Fit
+from zap.twin.sets import around, mask_of, members
+
+_CONTACT_AXES = 6
+
+
+@dataclass
+class _Lane:
+    """One part along one motion."""
+
+    blockers: int = 0
+    unknown: int | None = None  # parts near the motion that have not had the exact test
+
+
+class Blocking:
+    def __init__(self, fit: Fit, up: Vector | None) -> None:
+        self.fit = fit
+        self.axes = np.array([*([up] if up else []), *main_axes(fit.solids)])
+        self.special: list[tuple[int, Motion]] = []  # knots, and the motions that undo them
+        self._boxes = [Box.around(solid.core.vertices, solid.box.axes) for solid in fit.solids]
+        self._corners = np.stack([box.corners for box in self._boxes])
+        self._slides: dict[tuple[int, ...], Motion] = {}
+        self._motions: dict[int, list[Motion]] = {}
+        self._lanes: list[dict[Motion, _Lane]] = [{} for _ in fit.solids]
+
+    def motions(self, group: int) -> list[Motion]:
+        """The ways of moving a part or group that are known so far, plainest first."""
+        if group not in self._motions:
+            fit = self.fit
+            normals = fit.points(group, ~group).normals
+            own = fit.solids[fit.largest(group)[0]].box.axes
+            near = fit.largest(around(group, fit.neighbours) & ~group)[:3]
+            axes = [self.axes, own, contact_axes(normals, _CONTACT_AXES)]
+            axes += [*(fit.solids[index].box.axes for index in near), lift_off(normals)]
+            self._motions[group] = self.slides(both_ways(np.concatenate(axes)))
+            self.screen(group, self._motions[group])
+        return self._motions[group]
+
+    def add(self, group: int, motion: Motion) -> None:
+        if motion not in self.motions(group):
+            self.motions(group).append(motion)
+
+    def slides(self, directions: Floats) -> list[Motion]:
+        """Straight motions. Directions that differ only by rounding share one, and so its tests."""
+        keys = map(tuple, np.round(directions * 2e4).astype(int).tolist())
+        found = (
+            self._slides.setdefault(key, Motion(as_vector(direction)))
+            for key, direction in zip(keys, directions, strict=True)
+        )
+        return list(dict.fromkeys(found))
+
+    def screen(self, group: int, slides: list[Motion]) -> None:
+        """Refute most straight motions at once, with rays against the parts that touch."""
+        for i in members(group):
+            fresh = [motion for motion in slides if motion not in self._lanes[i]]
+            lanes = [self._lanes[i].setdefault(motion, _Lane()) for motion in fresh]
+            directions = np.array([motion.exit for motion in fresh])
+            for j in members(self.fit.neighbours[i] if fresh else 0):
+                self.fit.deadline.check()
+                for index in np.flatnonzero(self.fit.pair(i, j).refutes(directions)):
+                    lanes[index].blockers |= 1 << j
+
+    def free(self, group: int, obstacles: int, motions: list[Motion]) -> Iterator[Motion]:
+        return (motion for motion in motions if not self.blocker(group, obstacles, motion))
+
+    def blocker(self, group: int, obstacles: int, motion: Motion) -> tuple[int, int] | None:
+        """A member and an obstacle that collide along the motion, if any do."""
+        lanes = [(i, self._lanes[i].setdefault(motion, _Lane())) for i in members(group)]
+        for i, lane in lanes:
+            if known := lane.blockers & obstacles:
+                return i, next(members(known))
+        for i, lane in lanes:
+            if lane.unknown is None:
+                lane.unknown = self._in_the_way(i, motion) & ~lane.blockers
+            for j in members(lane.unknown & obstacles):
+                lane.unknown &= ~(1 << j)
+                if self._collides(i, j, motion):
+                    lane.blockers |= 1 << j
+                    return i, j
+        return None
+
+    def known_blockers(self, group: int, motion: Motion) -> int:
+        """The parts already found in the way. This tests nothing new."""
+        found = 0
+        for i in members(group):
+            found |= self._lanes[i].get(motion, _Lane()).blockers
+        return found & ~group
+
+    def _collides(self, i: int, j: int, motion: Motion) -> bool:
+        pair = self.fit.pair(i, j)
+        if motion.legs:
+            return pair.hit(motion) is not None
+        # Moving i one way past j is moving j the other way past i.
+        mirror = self._lanes[j].get(Motion(as_vector(-motion.direction)))
+        if mirror and mirror.blockers >> i & 1:
+            return True
+        if mirror and mirror.unknown is not None and not mirror.unknown >> i & 1:
+            return False
+        screened = self.fit.neighbours[i] >> j & 1
+        if not screened and pair.refutes(motion.direction[None])[0]:
+            return True
+        return pair.hit(motion) is not None
+
+    def _in_the_way(self, part: int, motion: Motion) -> int:
+        """The parts whose boxes the part's box may meet."""
+        axes = frame_along(motion.direction, self._boxes[part].axes)
+        local = self._corners @ axes.T
+        own, slack = local[part], 0.0
+        if motion.legs:
+            step = 0.2  # radians between poses; a corner's arc then bulges by under 0.03 of a chord
+            trace = np.stack([pose.apply(self._corners[part]) for pose in motion.poses(step)])
+            slack = 0.15 * step * float(np.linalg.norm(np.diff(trace, axis=0), axis=2).max())
+            own = trace.reshape(-1, 3) @ axes.T
+        low, high = own.min(axis=0) - slack, own.max(axis=0) + slack
+        high[2] = np.inf
+        near = ((local.max(axis=1) >= low) & (local.min(axis=1) <= high)).all(axis=1)
+        return mask_of(np.flatnonzero(near).tolist()) & ~(1 << part)

@@ -1,0 +1,120 @@
+"""Rejections and reasons in words, with the parts and places that they are about."""
+
+import numpy as np
+
+from zap.arrays import Vector, as_vector
+from zap.assembly.plan import Blocked, Rejection, Stance
+from zap.geometry.motion import Motion
+from zap.twin.blocking import Blocking
+from zap.twin.paths import Paths
+from zap.twin.peel import singles
+from zap.twin.sets import around, members
+from zap.words import listing
+
+_PATHS_SHOWN = 6  # per member of a stuck group
+
+
+class Explainer:
+    def __init__(self, blocking: Blocking, paths: Paths) -> None:
+        self._blocking, self._paths, self._fit = blocking, paths, blocking.fit
+        self._points: dict[tuple[int, int, Motion], Vector | None] = {}
+
+    def lead(self, piece: int) -> str:
+        """The name that stands for a piece: that of its largest member."""
+        return self._fit.names[self._fit.largest(piece)[0]]
+
+    def centre(self, parts: int) -> Vector:
+        return as_vector(self._fit.solids[self._fit.largest(parts)[0]].bulk.centre)
+
+    def collision(self, moving: int, still: int, motion: Motion) -> Rejection:
+        """For a motion that is known to be blocked."""
+        i, j = self._blocking.blocker(moving, still, motion) or (0, 0)
+        if (i, j, motion) not in self._points:
+            hit = self._fit.pair(i, j).hit(motion)
+            self._points[i, j, motion] = hit and as_vector(hit.point)
+        part, other = self._fit.names[i], self._fit.names[j]
+        path = self._paths.path(moving, still, motion)
+        reason = f"{part} would run into {other}."
+        return Rejection(
+            "path", self.lead(moving), (other,), reason, self._points[i, j, motion], path
+        )
+
+    def no_path(self, moving: int, still: int, stance: Stance) -> Rejection:
+        motions = self._paths.ordered(moving, stance.up)
+        free = next(self._blocking.free(moving, still, motions), None)
+        if not free:
+            return self.collision(moving, still, motions[0])
+        part, path = self.lead(moving), self._paths.path(moving, still, free)
+        reason = f"{part} would have to come through the table."
+        return Rejection("table", part, (), reason, self.centre(moving), path)
+
+    def no_contact(self, moving: int) -> Rejection:
+        part = self.lead(moving)
+        partners = self._fit.named(around(moving, self._fit.neighbours) & ~moving)
+        reason = f"{part} would touch nothing yet: it joins {listing(partners)}."
+        return Rejection("connection", part, partners, reason, self.centre(moving))
+
+    def shuts_out(self, piece: int, work: int, stuck: list[int], up: Vector) -> Rejection:
+        """Names first a stuck piece whose way in is closed by `piece` alone."""
+        part, rest = self.lead(piece), work | sum(stuck)
+        for victim in stuck:
+            motions = self._paths.ordered(victim, up)
+            for motion in self._blocking.free(victim, rest & ~victim, motions):
+                if self._blocking.blocker(victim, piece, motion):
+                    name, point = self.lead(victim), self.collision(victim, piece, motion).point
+                    reason = f"{part} would close the way in for {name}."
+                    return Rejection("look-ahead", part, (name,), reason, point)
+        names = tuple(self.lead(victim) for victim in stuck)
+        reason = f"After {part}, no way in is left for {listing(names)}."
+        return Rejection("look-ahead", part, names, reason, self.centre(stuck[0]))
+
+    def falls(self, piece: int, loose: int, simulated: bool = False) -> Rejection:
+        part, names = self.lead(piece), self._fit.named(loose)
+        if simulated:
+            reason = f"With {part} in, {listing(names)} fell in the simulation."
+            return Rejection("gravity", part, names, reason, self.centre(loose))
+        reason = f"With {part} in, {listing(names)} would fall unless held."
+        return Rejection("stability", part, names, reason, self.centre(loose))
+
+    def unsteady(self, base: str, loose: int) -> Rejection:
+        names = self._fit.named(loose)
+        reason = f"Built on {base} this way up, {listing(names)} would fall in the end."
+        return Rejection("stability", base, names, reason, self.centre(loose))
+
+    def no_turn(self, piece: int) -> Rejection:
+        reason = "The base and up are fixed, so the work cannot be turned."
+        return Rejection("table", self.lead(piece), (), reason, self.centre(piece))
+
+    def knot(self, parts: int, advice: str) -> Blocked:
+        rejections = [
+            self.collision(part, parts & ~part, motion)
+            for part in singles(parts)
+            for motion in self._blocking.motions(part)[:_PATHS_SHOWN]
+        ]
+        names = self._fit.named(parts)
+        reason = f"No motion was found that puts {listing(names)} together. {advice}".strip()
+        return Blocked("path", names, reason, tuple(rejections))
+
+    def rationale(self, piece: int, work: int, later: int, motion: Motion, up: Vector) -> str:
+        fit = self._fit
+        partners = listing(fit.named(around(piece, fit.neighbours) & work), 4)
+        what = self.lead(piece)
+        if piece.bit_count() > 1:
+            what = f"The subassembly of {listing(fit.named(piece), 4)}"
+        sentence = f"{what} {_manner(motion, up)} to join {partners}."
+        if blockers := self._blocking.known_blockers(piece, motion) & later:
+            names = [fit.names[index] for index in members(blockers)]
+            sentence += f" It goes before {listing(names, 4)}, which would be in its way."
+        return sentence
+
+
+def _manner(motion: Motion, up: Vector) -> str:
+    if motion.legs:
+        turns = sum(float(np.linalg.norm(leg[3:])) for leg in motion.legs) / (2 * np.pi)
+        if turns > 0.5:
+            return f"screws in by {turns:.1f} turns"
+        return f"goes in by {len(motion.legs) + 1} moves{', turning on the way,' if turns else ''}"
+    rise = float(motion.direction @ up)
+    if abs(rise) > 0.99:
+        return "goes straight down" if rise > 0 else "goes straight up"
+    return "slides in from the side" if abs(rise) < 0.1 else "goes in at a slant"

@@ -1,0 +1,72 @@
+"""From motions to a step's path: how far out it starts, and whether it stays above the table."""
+
+import numpy as np
+
+from zap.arrays import Floats, Vector
+from zap.assembly.plan import START_CLEARANCE
+from zap.assembly.pose import IDENTITY, Pose
+from zap.geometry.motion import Motion
+from zap.twin.blocking import Blocking
+
+_ARC_STEP = 0.05  # radians between the poses at which a curved leg's height is taken
+_SQUARE = 0.9999  # the cosine within which a direction is along one of the main axes
+
+
+class Paths:
+    def __init__(self, blocking: Blocking) -> None:
+        self._blocking, self._fit = blocking, blocking.fit
+        self._dips: dict[tuple[int, Vector, Motion], tuple[float, float]] = {}
+        self._ordered: dict[tuple[int, Vector], list[Motion]] = {}
+
+    def path(self, moving: int, still: int, motion: Motion) -> tuple[Pose, ...]:
+        return motion.path(self._travel(moving, still, motion))
+
+    def ordered(self, moving: int, up: Vector) -> list[Motion]:
+        """A group's motions, plain ones first, and of those the ones that come from above."""
+        motions = self._blocking.motions(moving)
+        if len(self._ordered.get((moving, up), ())) != len(motions):
+            exits = np.array([motion.exit for motion in motions])
+            own = self._fit.solids[self._fit.largest(moving)[0]].box.axes
+            square = np.abs(exits @ np.concatenate([self._blocking.axes, own]).T).max(axis=1)
+            curved = [bool(motion.legs) for motion in motions]
+            order = np.lexsort((-np.round(exits @ up, 1), square < _SQUARE, curved))
+            self._ordered[moving, up] = [motions[index] for index in order]
+        return self._ordered[moving, up]
+
+    def above(self, moving: int, still: int, up: Vector, table: float) -> list[Motion]:
+        """Those of `ordered` that keep the group above the table."""
+        floor = table - 0.05 * self._fit.tolerance
+        return [m for m in self.ordered(moving, up) if self._clears(moving, still, m, up, floor)]
+
+    def direct_first(self, moving: int, still: int, motions: list[Motion]) -> list[Motion]:
+        """Parts that overlap should meet head on, rather than slide into each other sideways."""
+        points = self._fit.points(moving, still)
+        normals = points.normals[points.gaps < -self._fit.tolerance]
+        if not len(normals):
+            return motions
+        return sorted(motions, key=lambda m: float(np.mean(normals @ m.direction)) < 0.9)
+
+    def _clears(self, moving: int, still: int, motion: Motion, up: Vector, floor: float) -> bool:
+        if (moving, up, motion) not in self._dips:
+            poses = motion.poses(_ARC_STEP)
+            heights = [self._bottom(moving, pose, np.array(up)) for pose in poses]
+            self._dips[moving, up, motion] = min(heights), heights[-1]
+        dip, last = self._dips[moving, up, motion]
+        slope = sum(a * b for a, b in zip(motion.exit, up, strict=True))
+        if dip < floor or slope >= 0:
+            return dip >= floor
+        return last + slope * self._travel(moving, still, motion) >= floor
+
+    def _travel(self, moving: int, still: int, motion: Motion) -> float:
+        """The length of the exit that leaves a clear slab between the two groups."""
+        clearance = 1.05 * START_CLEARANCE * self._fit.size
+        top = self._fit.span(still, motion.direction)[1]
+        bottom = self._bottom(moving, motion.stops[-1], motion.direction)
+        return max(top - bottom, 0.0) + clearance
+
+    def _bottom(self, moving: int, pose: Pose, direction: Floats) -> float:
+        if pose == IDENTITY:
+            return self._fit.span(moving, direction)[0]
+        return self._fit.span(moving, direction @ pose.rotation)[0] + float(
+            pose.position @ direction
+        )

@@ -1,0 +1,128 @@
+"""Takes parts off greedily. Removing a part never blocks a path, so no choice here is wrong."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from zap.geometry.motion import Motion
+from zap.twin.blocking import Blocking
+from zap.twin.sets import around, component, components, connected, members
+
+Choices = Callable[[int, int], list[Motion]]  # for a moving group and a still one
+
+_PLAIN = 14  # each part's first motions, which are tried for whole groups too
+
+
+class Removal(NamedTuple):
+    group: int
+    motion: Motion
+
+
+class Peeled(NamedTuple):
+    removals: list[Removal]
+    stuck: list[int]  # the groups that would not come off
+
+
+def peel(
+    blocking: Blocking,
+    groups: Iterable[int],
+    kept: int = 0,
+    *,
+    linked: bool = False,
+    choices: Choices | None = None,
+) -> Peeled:
+    """Remove `groups`, the earlier ones first if they can, until only `kept` or one group is left.
+
+    With `linked`, what is left must stay in one piece. Only then can a choice be wrong.
+    """
+    left, removals = list(groups), []
+    present = kept | sum(left)
+    while True:
+        before = len(left)
+        for group in tuple(left):
+            rest = present & ~group
+            if not rest:
+                return Peeled(removals, [])
+            if linked and _bridges(group, rest, blocking.fit.neighbours):
+                continue
+            motions = choices(group, rest) if choices else blocking.motions(group)
+            if motion := next(blocking.free(group, rest, motions), None):
+                removals.append(Removal(group, motion))
+                left.remove(group)
+                present = rest
+        if len(left) in (0, before):
+            return Peeled(removals, left)
+
+
+def _bridges(group: int, rest: int, neighbours: list[int]) -> bool:
+    """Whether `group` is all that links some of `rest`."""
+    touched = around(group, neighbours) & rest
+    return touched.bit_count() != 1 and not connected(rest, neighbours)
+
+
+def singles(parts: int) -> list[int]:
+    return [1 << index for index in members(parts)]
+
+
+def split(blocking: Blocking, parts: int, *, linked: bool, kept: int = 0) -> Removal | None:
+    """The smallest group without `kept` that comes off the rest in one move.
+
+    With `linked`, the group and the rest must each be in one piece.
+    """
+    neighbours = blocking.fit.neighbours
+    plain = (blocking.motions(part)[:_PLAIN] for part in singles(parts))
+    slides = list(dict.fromkeys(m for motions in plain for m in motions if not m.legs))
+    blocking.screen(parts, slides)
+    special = [motion for among, motion in blocking.special if among & parts == among]
+    best: Removal | None = None
+    for motion in slides + special:
+        for seed in singles(parts):
+            limit = best.group.bit_count() if best else parts.bit_count()
+            group = _dragged(blocking, seed, parts, motion, limit)
+            if linked and group:
+                group = _with_offcuts(blocking, group, parts, motion, kept, limit)
+            if group and not group & kept and (not linked or connected(group, neighbours)):
+                best = Removal(group, motion)
+        if best and not linked:
+            break
+    return best
+
+
+def _dragged(blocking: Blocking, group: int, parts: int, motion: Motion, limit: int) -> int:
+    """`group` and all that it would push along, or nothing if that makes `limit` parts."""
+    while group.bit_count() < limit:
+        collision = blocking.blocker(group, parts & ~group, motion)
+        if not collision:
+            return group
+        group |= 1 << collision[1]
+    return 0
+
+
+def _with_offcuts(
+    blocking: Blocking, group: int, parts: int, motion: Motion, kept: int, limit: int
+) -> int:
+    """`group` and whatever it alone links to the main piece."""
+    neighbours = blocking.fit.neighbours
+    while group and len(pieces := components(parts & ~group, neighbours)) > 1:
+        main = component(kept, parts & ~group, neighbours) or max(pieces, key=int.bit_count)
+        group = _dragged(blocking, parts & ~main, parts, motion, limit)
+    return group
+
+
+def knot(blocking: Blocking, parts: int) -> int:
+    """Parts that no known motion of a part or group separates, or nothing if all come apart."""
+    stuck = sum(peel(blocking, singles(parts)).stuck)
+    if not stuck:
+        return 0
+    removal = split(blocking, stuck, linked=False)
+    if not removal:
+        return stuck
+    return knot(blocking, removal.group) or knot(blocking, stuck & ~removal.group)
+
+
+def smallest_knot(blocking: Blocking, parts: int) -> int:
+    """A knot from which no part can be left out."""
+    stuck = knot(blocking, parts)
+    for part in singles(stuck):
+        if stuck & part:
+            stuck = knot(blocking, stuck & ~part) or stuck
+    return stuck

@@ -1,0 +1,101 @@
+"""Static equilibrium under gravity, as a linear program that is kept warm between states."""
+
+import highspy
+import numpy as np
+from scipy.sparse import csc_array
+
+from zap.arrays import Floats, Ints, cross, frame, norm, unit
+from zap.twin.bearings import TABLE, Bearings, flags, masses
+from zap.twin.fit import Fit
+
+_NEGLIGIBLE = 1e-5  # of a part's weight
+
+
+class Statics:
+    """Six balance equations per part. The unknowns are contact forces, the wrenches in fastened
+    joints, and for each part the share of its weight that nothing carries, which is minimised.
+    """
+
+    def __init__(self, fit: Fit, up: Floats, bearings: Bearings) -> None:
+        self._fit, self._bearings, self._count = fit, bearings, len(fit.solids)
+        self._joints = np.array(sorted(fit.fastened), np.int64).reshape(-1, 2)
+        self._rows, forces = _force_directions(bearings, up, fit.assembly.friction)
+        self._weight = np.tile(np.concatenate([up, np.zeros(3)]), self._count)
+        self._solver = _solver(self._matrix(up, forces), self._count)
+        self._open = np.zeros(len(self._rows) + 12 * len(self._joints), bool)
+
+    def unsupported(self, work: int, fixed: int, table: float) -> dict[int, float]:
+        """The share of each part's weight that nothing carries. Empty if the work stands."""
+        present, still = flags(work, self._count), flags(fixed, self._count)
+        contacts = self._bearings.active(present, still, table, self._fit.gap)[self._rows]
+        usable = np.concatenate([contacts, np.repeat(present[self._joints].all(axis=1), 12)])
+        changed = np.flatnonzero(usable != self._open).astype(np.int32)
+        self._open = usable
+        upper = np.where(usable[changed], np.inf, 0.0)
+        self._solver.changeColsBounds(len(changed), changed, np.zeros(len(changed)), upper)
+        loose = present[:-1] & ~still[:-1]
+        slack = np.where(np.repeat(loose, 6), 0.0, np.inf)
+        rows = np.arange(6 * self._count, dtype=np.int32)
+        self._solver.changeRowsBounds(len(rows), rows, self._weight - slack, self._weight + slack)
+        shares = self._solve() * loose
+        return {int(i): float(shares[i]) for i in np.flatnonzero(shares > _NEGLIGIBLE)}
+
+    def _solve(self) -> Floats:
+        for _ in range(2):
+            self._solver.run()
+            if self._solver.getModelStatus() == highspy.HighsModelStatus.kOptimal:
+                return np.array(self._solver.getSolution().col_value[-self._count :])
+            self._solver.clearSolver()  # a stale basis can defeat the solver
+        return np.ones(self._count)
+
+    def _matrix(self, up: Floats, forces: Floats) -> csc_array:
+        bearings, rows, count = self._bearings, self._rows, self._count
+        centres = np.array([*(solid.bulk.centre for solid in self._fit.solids), np.zeros(3)])
+        radii = np.array([*(solid.diagonal / 2 for solid in self._fit.solids), 1.0])
+        mass = np.append(masses(self._fit), np.inf)
+        # A joint's twelve columns are unit forces and torques both ways, at its first part.
+        joints = np.repeat(self._joints, 12, axis=0)
+        wrenches = np.tile(np.concatenate([np.eye(6), -np.eye(6)]), (len(self._joints), 1))
+        first = np.concatenate([bearings.first[rows], joints[:, 0], np.arange(count)])
+        second = np.concatenate([bearings.second[rows], joints[:, 1], np.full(count, TABLE)])
+        at = np.concatenate([bearings.points.positions[rows], centres[joints[:, 0]], centres[:-1]])
+        force = np.concatenate([forces, wrenches[:, :3], np.tile(up, (count, 1))])
+        torque = np.zeros_like(force)
+        torque[len(rows) : -count] = wrenches[:, 3:] * radii[joints[:, :1]]
+        # Forces are in units of the lighter part's weight, so that a screw counts beside a beam.
+        scale = np.minimum(mass[first], mass[second])
+        values, indices = [], []
+        for body, sign in ((first, 1), (second, -1)):
+            moment = (cross(at - centres[body], force) + torque) / radii[body, None]
+            values.append(np.hstack([force, moment]) * (sign * scale / mass[body])[:, None])
+            indices.append(6 * (body % count)[:, None] + np.arange(6))
+        data, columns = np.hstack(values).ravel(), np.repeat(np.arange(len(first)), 12)
+        kept = np.abs(data) > 1e-8
+        entries = data[kept], (np.hstack(indices).ravel()[kept], columns[kept])
+        return csc_array(entries, shape=(6 * count, len(first)))
+
+
+def _force_directions(bearings: Bearings, up: Floats, friction: float) -> tuple[Ints, Floats]:
+    """The bearing of each force, and its direction: the normal, or the edges of a friction cone."""
+    normals = bearings.points.normals
+    smooth, rough = np.flatnonzero(~bearings.grips), np.flatnonzero(bearings.grips)
+    # One edge points uphill, so that the pyramid is exact where it matters most.
+    level = cross(normals[rough], up)
+    level = unit(np.where(norm(level)[:, None] > 1e-4, level, cross(normals[rough], frame(up)[0])))
+    uphill = cross(level, normals[rough])
+    edges = [normals[rough] + friction * side for side in (level, -level, uphill, -uphill)]
+    return np.concatenate([smooth, *[rough] * 4]), np.concatenate([normals[smooth], *edges])
+
+
+def _solver(matrix: csc_array, count: int) -> highspy.Highs:
+    """Every force starts closed. The last `count` columns are the unsupported shares."""
+    rows, columns = matrix.shape
+    shares = (np.arange(columns) >= columns - count).astype(float)
+    solver = highspy.Highs()
+    for option, value in (("output_flag", False), ("presolve", "off"), ("threads", 1)):
+        solver.setOptionValue(option, value)
+    none = np.zeros(0, np.int32)
+    solver.addRows(rows, np.zeros(rows), np.zeros(rows), 0, none, none, np.zeros(0))
+    entries = matrix.nnz, matrix.indptr[:-1], matrix.indices, matrix.data
+    solver.addCols(columns, shares, np.zeros(columns), shares, *entries)
+    return solver

@@ -1,0 +1,80 @@
+"""What IDA asks of a verifier, and what it hears back."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from zap.assembly.plan import Blocked, Interference, Rejection, Stance, Step
+
+
+@dataclass(frozen=True)
+class Task:
+    """A group to build: the product, or a subassembly of it."""
+
+    pieces: tuple[str, ...]  # what goes in: parts, and subassemblies by the name of one member
+    stances: tuple[Stance, ...]  # the promising ways to start, best first
+    fallbacks: tuple[Stance, ...] = ()  # one more for each other part that may be the base
+
+
+@dataclass(frozen=True)
+class Survey:
+    """What the verifier knows before any step is tried."""
+
+    tolerance: float
+    contact_gap: float
+    interferences: tuple[Interference, ...]
+    tasks: tuple[Task, ...]  # each subassembly before the group that takes it; none if blocked
+    blocked: Blocked | None = None
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Request:
+    """Judge `candidates` in order, up to the first that passes.
+
+    With nothing placed, the one candidate is the base, and the look-ahead judges the stance.
+    """
+
+    task: int  # index in `Survey.tasks`
+    stance: Stance
+    placed: tuple[str, ...]
+    candidates: tuple[str, ...]
+    most_held: int | None = None  # None for any number
+    turn: bool = False  # look for another stance for this step
+    later_turns: bool = False  # the look-ahead may count on turns
+    look_ahead: bool = True
+    exhaustive: bool = False  # reject only what is certain to fail, however long the search gets
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """A pass has no rejection, and has a step unless it is for the base."""
+
+    candidate: str
+    step: Step | None = None
+    rejection: Rejection | None = None
+
+
+class Handling(Protocol):
+    """Whether a robot can do what the parts allow."""
+
+    def load(self, stance: Stance) -> Rejection | None:
+        """Why the cell cannot build the product in this stance, if it cannot."""
+        ...
+
+    def insert(self, step: Step, work: tuple[str, ...]) -> Step | Rejection:
+        """The step with the robot's part in it added, or why the robot cannot do it."""
+        ...
+
+
+class Verifier(Protocol):
+    def survey(self) -> Survey: ...
+
+    def judge(self, request: Request) -> tuple[Verdict, ...]: ...
+
+    def confirm(self, task: int, steps: tuple[Step, ...]) -> tuple[Verdict, ...]:
+        """Simulate each step under gravity.
+
+        A step that fails has a rejection, and comes back with enough parts held to pass. `judge`
+        takes the failure into account from then on.
+        """
+        ...

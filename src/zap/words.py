@@ -1,0 +1,17 @@
+"""Small pieces of the sentences that users read."""
+
+from collections.abc import Sequence
+
+
+def listing(names: Sequence[str], most: int = 6) -> str:
+    """`a, b and c`, with a count in place of a long tail."""
+    shown = [*names[: most - 1], f"{len(names) - most + 1} more"] if len(names) > most else names
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+def millimetres(metres: float) -> str:
+    return f"{float(f'{metres * 1000:.3g}'):g} mm"
