@@ -82,7 +82,9 @@ def judge(
     return outcomes + [Outcome(False)] * (len(parts) - len(outcomes))
 
 
-def row(name: str, outcomes: list[Outcome], seconds: list[float]) -> str:
+def row(name: str, outcomes: list[Outcome], runs: list[list[float]]) -> str:
+    """`runs` has each assembly's times. Its first scene includes the analysis of its meshes."""
+    seconds = [one for run in runs for one in run]
     identified = [one for one in outcomes if one.identified]
     sure = [one for one in outcomes if one.confidence >= HIGH_CONFIDENCE]
     cells = [
@@ -96,7 +98,8 @@ def row(name: str, outcomes: list[Outcome], seconds: list[float]) -> str:
         f"{np.median([one.distance for one in identified] or [math.nan]) * 1000:.2f}",
         f"{np.degrees(np.median([one.angle for one in identified] or [math.nan])):.2f}",
         f"{np.median(seconds):.2f}",
-        f"{max(seconds):.2f}",
+        f"{max(run[0] for run in runs):.2f}",
+        f"{max((one for run in runs for one in run[1:]), default=math.nan):.2f}",
     ]
     return f"| {name} | {' | '.join(map(str, cells))} |"
 
@@ -125,13 +128,14 @@ def main() -> None:
         outcomes[name] += judge(kit.parts, truth, found)
     print(
         "| Assembly | Scenes | Parts | Identified | Within 1 mm, 2° | Confident "
-        "| of them imprecise | of them wrong | Median mm | Median ° | Median s | Longest s |"
+        "| of them imprecise | of them wrong | Median mm | Median ° | Median s "
+        "| First s | Longest later s |"
     )
-    print("|---" * 12 + "|")
+    print("|---" * 13 + "|")
     for name in outcomes:
-        print(row(name, outcomes[name], seconds[name]))
+        print(row(name, outcomes[name], [seconds[name]]))
     every = [one for name in outcomes for one in outcomes[name]]
-    print(row("All", every, [one for name in seconds for one in seconds[name]]))
+    print(row("All", every, list(seconds.values())))
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ def highest(image: NDArray[Any], radius: int) -> NDArray[Any]:
 
 
 def lowest(image: NDArray[Any], radius: int) -> NDArray[Any]:
-    return -highest(-image.astype(np.float32), radius)
+    return np.asarray(-highest(-image.astype(np.float32), radius))
 
 
 def grow(mask: Bools, radius: int) -> Bools:

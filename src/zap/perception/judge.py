@@ -15,7 +15,10 @@ from zap.perception.shading import Lighting
 
 _ALIKE = 4.0  # neighbouring pixels err alike, so about this many count as one
 _BIAS = 0.15  # of the disagreement between two fits may come from shadows and reflections
+_FAINT = 0.7  # differences this small come from the lighting, however many pixels share them
+_FLOOR = 25.0  # so that a handful of pixels never decides
 _LUCK = 0.3  # standard deviations that the best of many fits owes to chance
+_SUSPECTS = 500  # pixels a view
 _STEP = 0.0003  # how far a part's rim is turned to find the slope of its image
 
 
@@ -40,8 +43,9 @@ class Fit:
         The differences are weighed against their own scatter, not against a model of the noise.
         """
         differences = self.costs - best.costs
+        differences -= differences.clip(-_FAINT, _FAINT)
         lead = differences.sum() - _BIAS * np.abs(differences).sum()
-        score = lead / math.sqrt(_ALIKE * (differences @ differences) + 25)
+        score = lead / math.sqrt(_ALIKE * (differences @ differences) + _FLOOR**2)
         return math.exp(-4 * max(0.0, score - _LUCK) ** 2)
 
 
@@ -71,6 +75,19 @@ class Judge:
             for patch, shift, lit in zip(self._patches, self._shifts, self._lit, strict=True)
         ]
         return Fit(guess, np.concatenate(costs))
+
+    def promising(self, rivals: list[Guess], lead: Fit) -> list[Guess]:
+        """The rivals in the order of how well they explain what the leader does not."""
+        ends = np.cumsum([len(patch.rays) for patch in self._patches])
+        totals = np.zeros(len(rivals))
+        views = zip(self._patches, self._shifts, np.split(lead.costs, ends[:-1]), strict=True)
+        for patch, shift, costs in views:
+            pixels = patch.suspects(costs, _SUSPECTS)
+            totals += [
+                patch.rough_shade_costs(one.shape, one.matrix + shift, self._lighting, pixels)
+                for one in rivals
+            ]
+        return [rivals[index] for index in np.argsort(totals, kind="stable")]
 
     def _line_up(self) -> float:
         """One Gauss-Newton step on each view's shift and on the leader's yaw. Gives its length."""

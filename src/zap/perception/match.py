@@ -21,7 +21,7 @@ from zap.perception.shape import shape_of
 
 _NUDGE, _ROLL = math.radians(3), math.radians(16)
 _FITS = 6
-_RAYS, _RIVALS = 350_000, 16  # look-alikes get this many rays, or are this many if large
+_RIVALS = 16  # look-alikes that are judged in full
 
 
 def match(blob: Blob, meshes: Sequence[Mesh]) -> list[Fit]:
@@ -31,15 +31,7 @@ def match(blob: Blob, meshes: Sequence[Mesh]) -> list[Fit]:
     fitted = distinct(_likeliest(blob, [_refined(blob, guess) for guess in rough], rays=1200))
     if not fitted:
         return []
-    judge, fits = _contest(blob, meshes, fitted)
-    if any(fits[0].guess is outsider for outsider in fitted[1:]):
-        judge, fits = _contest(blob, meshes, [fits[0].guess, *fitted])
-    for _ in range(3):
-        best, tried = fits[0], [fit.guess for fit in fits]
-        near = [guess for guess in _neighbours(blob, best.guess) if not guess.is_among(tried, 0.3)]
-        fits = sorted([*fits, *map(judge.fit, near)], key=lambda fit: fit.cost)
-        if fits[0] is best:
-            break
+    fits = _contest(blob, meshes, fitted)
     kept = {id(guess) for guess in distinct(fit.guess for fit in fits)}
     return [fit for fit in fits if id(fit.guess) in kept]
 
@@ -54,16 +46,35 @@ def misfit(blob: Blob, guess: Guess) -> float:
     return max(float(np.median(areas)), max(areas) / 3, 3 * holes)
 
 
-def _contest(blob: Blob, meshes: Sequence[Mesh], fitted: list[Guess]) -> tuple[Judge, list[Fit]]:
-    """Judge the first guess, its look-alikes, and those of the others that are neither."""
+def _contest(
+    blob: Blob, meshes: Sequence[Mesh], fitted: list[Guess], rematch: bool = True
+) -> list[Fit]:
+    """Judge the first guess, its look-alikes, the other guesses and the winner's neighbours."""
     judge = Judge(blob, fitted[0])
     alike = [one for one in lookalikes(judge.leader, meshes) if not one.is_among([judge.leader])]
-    most = max(_RIVALS, _RAYS // sum(len(patch.rays) for patch in blob.patches))
     outsiders = [one for one in fitted[1:] if not one.is_among([judge.leader, *alike])]
+    lead = judge.fit(judge.leader)
     if len(alike) > _FITS:
-        alike = _likeliest(blob, alike, rays=600)[:most]
-    fits = map(judge.fit, [judge.leader, *alike, *outsiders])
-    return judge, sorted(fits, key=lambda fit: fit.cost)
+        alike = _likeliest(blob, alike, rays=300, slack=0.25)
+    if len(alike) > _RIVALS:
+        alike = judge.promising(alike, lead)[:_RIVALS]
+    fits = [lead, *map(judge.fit, [*alike, *outsiders])]
+    fits = _climbed(blob, judge, fits)
+    if rematch and not any(fits[0].guess is one for one in (lead.guess, *alike)):
+        # The leader was off, so its look-alikes were too, and lost unfairly.
+        return _contest(blob, meshes, [fits[0].guess, *fitted], rematch=False)
+    return fits
+
+
+def _climbed(blob: Blob, judge: Judge, fits: list[Fit]) -> list[Fit]:
+    """Add the best fit's neighbours, for as long as one of them is better. Best first."""
+    for _ in range(3):
+        best, tried = min(fits, key=lambda fit: fit.cost), [fit.guess for fit in fits]
+        near = [guess for guess in _neighbours(blob, best.guess) if not guess.is_among(tried, 0.3)]
+        fits = sorted([*fits, *map(judge.fit, near)], key=lambda fit: fit.cost)
+        if fits[0] is best:
+            break
+    return fits
 
 
 def _likeliest(
@@ -108,8 +119,8 @@ def _neighbours(blob: Blob, guess: Guess) -> Iterator[Guess]:
     downs = downs[np.argsort(downs[:, 2])]
     taken = [np.array([0, 0, -1.0])]
     for down in downs[downs[:, 2] < -math.cos(_ROLL)]:
-        if len(taken) < 5 and np.max(np.array(taken) @ down) < math.cos(1.2 * SAME_ANGLE):
+        if len(taken) < 5 and np.max(np.array(taken) @ down) < math.cos(0.6 * SAME_ANGLE):
             taken.append(down)
             rolled = guess.moved(Rotation.align_vectors(taken[0], down)[0])
-            if not rolled.is_among([guess]):
+            if not rolled.is_among([guess], 0.5):
                 yield _refined(blob, rolled, reaches=[2.0])

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import ndimage
 
 from zap.arrays import Bools, Floats, Ints, dot
-from zap.perception.images import grow, signed_distance
+from zap.perception.images import grow, highest, signed_distance
 from zap.perception.shading import Lighting
 from zap.perception.shape import Shape
 from zap.perception.view import STRIDE, View
@@ -65,6 +65,7 @@ class Patch:
         color = np.median(view.frame.color[box][mask], axis=0)
         channel = int(np.argmax(np.abs(color - view.table_color)))
         self._image = view.frame.color[box][..., channel].astype(np.float32)
+        self._brightness = self._image[self._near]
         self._background, self._exposure = view.table_color[channel], view.table_color.sum() + 1
         self._faint = color[channel] < 3 * self._background
         self._pixel_area = float(np.median(self._table) / view.camera.intrinsics.fx) ** 2
@@ -83,10 +84,25 @@ class Patch:
         costs[self._grid] += self._geometry_costs(depth[self._grid], slice(None), blur=1.0)
         return np.asarray(costs)
 
+    def suspects(self, costs: Floats, count: int) -> Ints:
+        """The pixels in the places that these costs leave least explained."""
+        image = np.zeros(self._near.shape)
+        image[self._near] = costs
+        return np.sort(np.argsort(-cv2.GaussianBlur(image, (0, 0), 2)[self._near])[:count])
+
+    def rough_shade_costs(
+        self, shape: Shape, pose: Floats, lighting: Lighting, pixels: Ints
+    ) -> float:
+        """The cost of brightness in some pixels, without blur or allowance for shadows."""
+        _, shades = self._shade(shape, pose, lighting, self.rays[pixels])
+        off = (shades - self._brightness[pixels]) / (3 * self._shade_noise)
+        return float(np.minimum(off**2, _CAP).sum())
+
     def lit(self, shape: Shape, pose: Floats, lighting: Lighting) -> Floats:
-        """From 1 where a pixel is as bright as it should be, down to 0 in a cast shadow."""
+        """From 1 where a pixel is as bright as it should be, down to 0 in or beside a shadow."""
         darker = self._draw(shape, pose, lighting)[1] - self._image
-        shadow = cv2.GaussianBlur(darker, (11, 11), _SHADOW_BLUR)[self._near] / self._shade_noise
+        slow = cv2.GaussianBlur(darker, (11, 11), _SHADOW_BLUR)
+        shadow = highest(slow, 3)[self._near] / self._shade_noise
         return np.asarray(1 / (1 + (np.maximum(shadow, 0) / 2) ** 4))
 
     def shade_errors(self, shape: Shape, pose: Floats, lighting: Lighting) -> Floats:
@@ -102,7 +118,7 @@ class Patch:
         pixels = self._inner[:: len(self._inner) // _SHADE_READINGS + 1]
         depth, normals = self._cast(shape, pose, self.rays[pixels])
         hit = np.isfinite(depth)
-        return normals[hit] @ pose[:3, :3].T, self._image[self._near][pixels[hit]] / self._exposure
+        return normals[hit] @ pose[:3, :3].T, self._brightness[pixels[hit]] / self._exposure
 
     def misfit(self, shape: Shape, pose: Floats) -> float:
         """The area, in square metres, that is too wrong and too solid to be noise."""
@@ -121,7 +137,8 @@ class Patch:
             return 0.0
         holes = ndimage.binary_fill_holes(self._distance < 0) & (self._distance > 1.2)
         depth, _ = self._cast(shape, pose, self.rays[(holes & (self._sharpness > 0))[self._near]])
-        return int(np.isfinite(depth).sum()) * self._pixel_area
+        stray = int(np.isfinite(depth).sum()) - 0.15 * len(depth)  # rims may be a little off
+        return max(0.0, stray) * self._pixel_area
 
     def depth_residuals(self, shape: Shape, pose: Floats) -> Residuals:
         rays = self.rays[self._grid[self._readings]]
@@ -158,11 +175,16 @@ class Patch:
 
     def _draw(self, shape: Shape, pose: Floats, lighting: Lighting) -> tuple[Floats, Floats]:
         """The depths, and the image that the camera would take."""
-        depth, normals = self._cast(shape, pose, self.rays)
-        shades = self._exposure * lighting.brightness(normals, pose[:3, :3])
         drawn = self._image.copy()
-        drawn[self._near] = np.where(np.isfinite(depth), shades, self._background)
+        depth, drawn[self._near] = self._shade(shape, pose, lighting, self.rays)
         return depth, np.asarray(cv2.GaussianBlur(drawn, (5, 5), _LENS_BLUR))
+
+    def _shade(
+        self, shape: Shape, pose: Floats, lighting: Lighting, rays: Floats
+    ) -> tuple[Floats, Floats]:
+        depth, normals = self._cast(shape, pose, rays)
+        shades = self._exposure * lighting.brightness(normals, pose[:3, :3])
+        return depth, np.where(np.isfinite(depth), shades, self._background)
 
     def _detail(self, image: Floats) -> Floats:
         """Flat, in standard deviations, and without shadows and other slow changes."""

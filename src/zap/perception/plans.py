@@ -22,11 +22,15 @@ _YAWS = np.arange(_STEPS) * math.tau / _STEPS
 _COMPASS = np.array([np.cos(_YAWS), np.sin(_YAWS)])
 _SHIFTED = (np.arange(_STEPS)[:, None] + np.arange(_STEPS)) % _STEPS
 _TIP_SLACK = 0.003
-_REST_SPACING = math.radians(9)  # between the tries of a part that can roll
+_REST_SPACING, _FINE_SPACING = (
+    math.radians(9),
+    math.radians(1.2),
+)  # between the tries of a part that can roll
 _SLACK, _LIMIT = 0.0012, 0.008  # how much worse than the best a plan may match, and at worst
+_SPARSE = 0.02  # a plan drawn from few points may lack whole pieces
 _ALIKE = 0.0005  # the mean difference in reach between look-alikes
 _FLAT = 0.0001  # differences in error that mean nothing
-_MOST = 800
+_MOST, _MOST_FINE = 800, 2000  # guesses; and resting directions that are worth listing finely
 
 
 class Rest(NamedTuple):
@@ -39,8 +43,8 @@ class Rest(NamedTuple):
     reach: Floats
     yaws: int  # how many steps of the compass differ, given the part's symmetry
 
-    def at(self, x: float, y: float, yaw: float) -> Guess:
-        return Guess(self.mesh, lying_matrix(self.mesh, self.down, x, y, yaw))
+    def at(self, place: Floats, yaw: float) -> Guess:
+        return Guess(self.mesh, lying_matrix(self.mesh, self.down, place[0], place[1], yaw))
 
 
 def guesses(points: Floats, meshes: Sequence[Mesh]) -> list[Guess]:
@@ -62,8 +66,9 @@ def guesses(points: Floats, meshes: Sequence[Mesh]) -> list[Guess]:
                     error = errors[step] + max(oversize - 0.001, 0)
                     found.append((error, rest, places[step], _YAWS[step]))
     found.sort(key=lambda one: one[0])
-    good = [one for one in found[:_MOST] if one[0] < 1.5 * found[0][0] + _SLACK]
-    return [rest.at(*place, yaw) for _, rest, place, yaw in good]
+    slack = _SLACK + _SPARSE / math.sqrt(len(points))
+    good = [one for one in found[:_MOST] if one[0] < 1.5 * found[0][0] + slack]
+    return [rest.at(place, yaw) for _, rest, place, yaw in good]
 
 
 def lookalikes(guess: Guess, meshes: Sequence[Mesh]) -> Iterator[Guess]:
@@ -74,7 +79,7 @@ def lookalikes(guess: Guess, meshes: Sequence[Mesh]) -> Iterator[Guess]:
     heading = math.atan2(turn[1, 0], turn[0, 0])
     origin = (rotation @ body.center + guess.matrix[:3, 3])[:2]
     own = _rest(guess.mesh, -rotation[2])
-    for rest in (rest for mesh in meshes for rest in rests_of(mesh)):
+    for rest in (rest for mesh in meshes for rest in rests_of(mesh, finely=True)):
         if max(abs(rest.height - own.height) / 4, abs((rest.reach - own.reach).mean())) > _ALIKE:
             continue
         errors, places = _compare(rest, own.reach)
@@ -86,7 +91,7 @@ def lookalikes(guess: Guess, meshes: Sequence[Mesh]) -> Iterator[Guess]:
             if not is_round:
                 place, error = _aligned(rest, place, own.reach)
             if error < _ALIKE:
-                yield rest.at(*(origin + turn @ place[:2]), heading + place[2])
+                yield rest.at(origin + turn @ place[:2], heading + place[2])
 
 
 @lru_cache(maxsize=512)
@@ -95,12 +100,13 @@ def downs_of(mesh: Mesh) -> Floats:
 
 
 @lru_cache(maxsize=512)
-def rests_of(mesh: Mesh) -> list[Rest]:
-    """The ways of lying that differ clearly, even after symmetry."""
+def rests_of(mesh: Mesh, finely: bool = False) -> list[Rest]:
+    """The ways of lying that differ, even after symmetry. A rolling part has many."""
     rests, left = [], downs_of(mesh)
+    spacing = _FINE_SPACING if finely and len(left) < _MOST_FINE else _REST_SPACING
     while len(left):
         rests.append(_rest(mesh, left[0]))
-        left = left[_angles(symmetry_of(mesh), left, left[0]).min(axis=1) > _REST_SPACING]
+        left = left[_angles(symmetry_of(mesh), left, left[0]).min(axis=1) > spacing]
     return rests
 
 
@@ -111,7 +117,7 @@ def _rest(mesh: Mesh, down: Floats) -> Rest:
     if symmetry.spherical or (symmetry.axis is not None and abs(symmetry.axis @ down) > 0.999):
         yaws = 1
     else:
-        yaws = math.ceil(_STEPS / max(1, np.sum(_angles(symmetry, down[None], down) < 0.01)))
+        yaws = math.ceil(_STEPS / max(1, int(np.sum(_angles(symmetry, down[None], down) < 0.01))))
     return Rest(mesh, down, float(np.ptp(level[:, 2])), corners, reaches.max(axis=1), yaws)
 
 

@@ -106,7 +106,7 @@ def _ground_plan(points: Floats, area: Area) -> Ints:
     cells = tuple(((points[:, :2] - corner) / _CELL).astype(int).T)
     plan[cells] = True
     regions = cv2.connectedComponents(grow(plan, 1).astype(np.uint8))[1].astype(np.int64)
-    return regions[cells]
+    return np.asarray(regions[cells])
 
 
 def _owners(view: View, pixels: Ints, labels: Ints, area: Area) -> Labels:

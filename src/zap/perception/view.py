@@ -12,7 +12,7 @@ from zap.arrays import Bools, Floats, Ints, norm
 from zap.assembly.pose import Pose
 from zap.cell.camera import Camera, Frame
 from zap.cell.model import Cell, Solid
-from zap.perception.images import grow, highest, lowest, opened, spread
+from zap.perception.images import grow, highest, lowest, opened, shrink, spread
 from zap.perception.picture import failure
 from zap.perception.results import Problem
 from zap.perception.shape import shape_of
@@ -72,7 +72,8 @@ class View:
     @cached_property
     def known(self) -> Bools:
         nearest = lowest(self.known_depth, 2)
-        return np.isfinite(nearest) & ~(self.depth < nearest - _KNOWN_MARGIN - 3 * self.noise)
+        in_front = self.depth < nearest - _KNOWN_MARGIN - 3 * self.noise
+        return np.asarray(np.isfinite(nearest) & ~in_front)
 
     @cached_property
     def colored(self) -> Bools:
@@ -86,8 +87,9 @@ class View:
             cv2.transform(color * color, np.ones((1, 3))) + light * (light - 2 * along) * power
         )
         contrast = cv2.sqrt(np.maximum(squares, 0))
+        differs = contrast > 4 * self.color_noise
         # A blurred edge lies at half the contrast, however bright the part is.
-        return np.asarray(contrast > np.maximum(4 * self.color_noise, highest(contrast, 1) * 0.55))
+        return np.asarray(shrink(differs, 2) | (differs & (contrast > 0.55 * highest(contrast, 1))))
 
     @cached_property
     def camouflaged(self) -> Bools:
@@ -107,7 +109,7 @@ class View:
     def foreground(self) -> Bools:
         """Full size: whatever is neither table nor known."""
         unread = (self.frame.depth == 0) & grow(self.camouflaged, 3)
-        return (self.colored | self.camouflaged | unread) & ~self.masked
+        return np.asarray((self.colored | self.camouflaged | unread) & ~self.masked)
 
     @cached_property
     def bare(self) -> Bools:
