@@ -1,0 +1,1 @@
+"""`zap bench`: many assemblies, and the paper's table of success rates."""

@@ -1,0 +1,84 @@
+"""Plans each case in a process of its own, so that a crash costs one row and memory is its own."""
+
+import multiprocessing
+import resource
+import time
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from zap.assembly.plan import Level, joins
+from zap.bench.cases import Case
+from zap.errors import ZapError
+from zap.options import Options
+
+
+@dataclass(frozen=True)
+class Row:
+    """What became of one case. A plan that fails the check has no level."""
+
+    case: Case
+    parts: int
+    outcome: str
+    level: Level | None = None
+    holds: int = 0
+    turns: int = 0
+    seconds: float = 0.0  # of CPU, from reading to the written folder
+    megabytes: float = 0.0
+    verifier_calls: int = 0
+    remark: str = ""
+
+
+@dataclass(frozen=True)
+class Job:
+    options: Options
+    out: Path
+    check: bool
+
+
+def run_cases(cases: list[Case], job: Job, workers: int) -> Iterator[Row]:
+    """The rows, in the order of the cases."""
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(["zap.api", "zap.check"])
+
+    def isolated(case: Case) -> Row:
+        try:
+            with ProcessPoolExecutor(1, context) as process:
+                return process.submit(_run, case, job).result()
+        except ZapError as error:
+            return Row(case, case.parts, "bad input", remark=str(error))
+        except Exception as error:
+            return Row(case, case.parts, "crashed", remark=repr(error))
+
+    with ThreadPoolExecutor(workers) as threads:
+        yield from threads.map(isolated, cases)
+
+
+def _run(case: Case, job: Job) -> Row:
+    from zap import check_plan, plan, read_plan
+
+    options, folder = job.options, job.out / Path(case.name).name
+    started = _cpu_seconds()
+    result = plan(case.source, replace(options, units=options.units or case.units), out=folder)
+    row = Row(
+        case,
+        parts=len(result.assembly.parts),
+        outcome=result.level or result.status,
+        level=result.level,
+        holds=sum(len(step.hold) for step in result.steps),
+        turns=sum(join.turn for join in joins(result.steps)),
+        seconds=_cpu_seconds() - started,
+        megabytes=resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024,
+        verifier_calls=result.effort.verifier_calls,
+        remark=result.blocked.reason if result.blocked else "",
+    )
+    if job.check and result.level and (faults := check_plan(read_plan(folder)).faults):
+        return replace(row, outcome="failed check", level=None, remark=str(faults[0]))
+    return row
+
+
+def _cpu_seconds() -> float:
+    """Of this process and of the importer's."""
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime
