@@ -18,7 +18,6 @@ _BIAS = 0.15  # of the disagreement between two fits may come from shadows and r
 _FAINT = 0.7  # differences this small come from the lighting, however many pixels share them
 _FLOOR = 25.0  # so that a handful of pixels never decides
 _LUCK = 0.3  # standard deviations that the best of many fits owes to chance
-_SUSPECTS = 500  # pixels a view
 _STEP = 0.0003  # how far a part's rim is turned to find the slope of its image
 
 
@@ -76,15 +75,12 @@ class Judge:
         ]
         return Fit(guess, np.concatenate(costs))
 
-    def promising(self, rivals: list[Guess], lead: Fit) -> list[Guess]:
-        """The rivals in the order of how well they explain what the leader does not."""
-        ends = np.cumsum([len(patch.rays) for patch in self._patches])
+    def promising(self, rivals: list[Guess]) -> list[Guess]:
+        """The rivals in the order of how well they explain the details that the cameras see."""
         totals = np.zeros(len(rivals))
-        views = zip(self._patches, self._shifts, np.split(lead.costs, ends[:-1]), strict=True)
-        for patch, shift, costs in views:
-            pixels = patch.suspects(costs, _SUSPECTS)
+        for patch, shift in zip(self._patches, self._shifts, strict=True):
             totals += [
-                patch.rough_shade_costs(one.shape, one.matrix + shift, self._lighting, pixels)
+                patch.rough_shade_cost(one.shape, one.matrix + shift, self._lighting)
                 for one in rivals
             ]
         return [rivals[index] for index in np.argsort(totals, kind="stable")]

@@ -53,14 +53,13 @@ def _contest(
     judge = Judge(blob, fitted[0])
     alike = [one for one in lookalikes(judge.leader, meshes) if not one.is_among([judge.leader])]
     outsiders = [one for one in fitted[1:] if not one.is_among([judge.leader, *alike])]
-    lead = judge.fit(judge.leader)
     if len(alike) > _FITS:
         alike = _likeliest(blob, alike, rays=300, slack=0.25)
     if len(alike) > _RIVALS:
-        alike = judge.promising(alike, lead)[:_RIVALS]
-    fits = [lead, *map(judge.fit, [*alike, *outsiders])]
+        alike = judge.promising(alike)[:_RIVALS]
+    fits = [judge.fit(one) for one in (judge.leader, *alike, *outsiders)]
     fits = _climbed(blob, judge, fits)
-    if rematch and not any(fits[0].guess is one for one in (lead.guess, *alike)):
+    if rematch and not any(fits[0].guess is one for one in (judge.leader, *alike)):
         # The leader was off, so its look-alikes were too, and lost unfairly.
         return _contest(blob, meshes, [fits[0].guess, *fitted], rematch=False)
     return fits

@@ -1,5 +1,6 @@
 """One object in one view, and how well a mesh at a pose explains it."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 import cv2
@@ -18,7 +19,7 @@ _EDGE_NOISE, _CAMOUFLAGE_NOISE = 0.6, 3.0  # pixels
 _FOOT = 0.006
 _SHADE_NOISE = 0.03  # of the object's brightness
 _LENS_BLUR, _SHADOW_BLUR = 0.7, 2.5  # pixels; brightness that varies more slowly is ignored
-_FIT_READINGS, _SHADE_READINGS = 400, 2000
+_FIT_READINGS, _SHADE_READINGS, _DETAIL_READINGS = 400, 2000, 500
 
 
 class Residuals(NamedTuple):
@@ -84,18 +85,10 @@ class Patch:
         costs[self._grid] += self._geometry_costs(depth[self._grid], slice(None), blur=1.0)
         return np.asarray(costs)
 
-    def suspects(self, costs: Floats, count: int) -> Ints:
-        """The pixels in the places that these costs leave least explained."""
-        image = np.zeros(self._near.shape)
-        image[self._near] = costs
-        return np.sort(np.argsort(-cv2.GaussianBlur(image, (0, 0), 2)[self._near])[:count])
-
-    def rough_shade_costs(
-        self, shape: Shape, pose: Floats, lighting: Lighting, pixels: Ints
-    ) -> float:
-        """The cost of brightness in some pixels, without blur or allowance for shadows."""
-        _, shades = self._shade(shape, pose, lighting, self.rays[pixels])
-        off = (shades - self._brightness[pixels]) / (3 * self._shade_noise)
+    def rough_shade_cost(self, shape: Shape, pose: Floats, lighting: Lighting) -> float:
+        """The cost of brightness where the object shows most detail, without blur or shadows."""
+        _, shades = self._shade(shape, pose, lighting, self.rays[self._telling])
+        off = (shades - self._brightness[self._telling]) / (3 * self._shade_noise)
         return float(np.minimum(off**2, _CAP).sum())
 
     def lit(self, shape: Shape, pose: Floats, lighting: Lighting) -> Floats:
@@ -190,6 +183,12 @@ class Patch:
         """Flat, in standard deviations, and without shadows and other slow changes."""
         detail = image - cv2.GaussianBlur(image, (11, 11), _SHADOW_BLUR)
         return np.asarray(detail[self._near] / self._shade_noise, float)
+
+    @cached_property
+    def _telling(self) -> Ints:
+        inner = np.flatnonzero(self._distance[self._near] < -4)
+        most = inner[np.argsort(-np.abs(self._detail(self._image))[inner])[:_DETAIL_READINGS]]
+        return np.sort(most)
 
     def _cast(self, shape: Shape, poses: Floats, rays: Floats) -> tuple[Floats, Floats]:
         rotations = poses[..., :3, :3]
