@@ -42,8 +42,15 @@ class Pose(NamedTuple):
 
     @property
     def rotation(self) -> Floats:
-        matrix: Floats = Rotation.from_quat(self[3:]).as_matrix()
-        return matrix
+        x, y, z, w = self[3:]  # written out, because this is in every inner loop
+        s = 2 / (x * x + y * y + z * z + w * w)
+        return np.array(
+            [
+                [1 - s * (y * y + z * z), s * (x * y - z * w), s * (x * z + y * w)],
+                [s * (x * y + z * w), 1 - s * (x * x + z * z), s * (y * z - x * w)],
+                [s * (x * z - y * w), s * (y * z + x * w), 1 - s * (x * x + y * y)],
+            ]
+        )
 
     @property
     def matrix(self) -> Floats:
@@ -54,6 +61,10 @@ class Pose(NamedTuple):
     def apply(self, points: Floats) -> Floats:
         moved: Floats = points @ self.rotation.T + self.position
         return moved
+
+    def shifted(self, offset: Floats) -> "Pose":
+        x, y, z = (self.position + offset + 0.0).tolist()
+        return self._replace(x=x, y=y, z=z)
 
     def inverse(self) -> "Pose":
         x, y, z = (-self.rotation.T @ self.position).tolist()

@@ -16,10 +16,10 @@ from zap.geometry.sweep import meetings, rising_area
 
 
 class Hit(NamedTuple):
-    """Two surfaces meet near `point`, after `travel` (metres or radians) along one leg."""
+    """Two surfaces meet near `point`, when the moving one is at `pose`."""
 
     point: Floats
-    travel: float
+    pose: Pose
 
 
 class Sweeper(NamedTuple):
@@ -39,7 +39,7 @@ class Sweeper(NamedTuple):
 
     def leg(self, start: Pose, twist: Floats) -> Hit | None:
         if twist[3:].any():
-            return self._screw(start, Helix.of(twist))
+            return self._screw(start, twist)
         return self.slide(start, unit(twist[:3]), float(norm(twist[:3])))
 
     def slide(self, start: Pose, direction: Floats, travel: float) -> Hit | None:
@@ -48,16 +48,18 @@ class Sweeper(NamedTuple):
             moving = self.moving.seen_along(axes)
         else:
             moving = self.moving.seen_along(axes @ start.rotation) + axes @ start.position
-        hit = self._rise(moving, self.still.seen_along(axes), travel)
-        return hit and hit._replace(point=hit.point @ axes)
+        met = self._rise(moving, self.still.seen_along(axes), travel)
+        return met and Hit(met[0] @ axes, start.shifted(met[1] * direction))
 
-    def _screw(self, start: Pose, helix: Helix) -> Hit | None:
+    def _screw(self, start: Pose, twist: Floats) -> Hit | None:
+        helix = Helix.of(twist)
         placed = start.apply(self.moving.triangles)
         moving, still = helix.unroll(placed, self.still.triangles, self.error, self.deadline)
-        hit = self._rise(moving, still, helix.angle)
-        return hit and hit._replace(point=helix.place(hit.point))
+        met = self._rise(moving, still, helix.angle)
+        return met and Hit(helix.place(met[0]), Pose.exp(twist * met[1] / helix.angle) @ start)
 
-    def _rise(self, moving: Floats, still: Floats, travel: float) -> Hit | None:
+    def _rise(self, moving: Floats, still: Floats, travel: float) -> tuple[Floats, float] | None:
+        """About where two triangles meet, and after what travel."""
         if self.moving.closed and self.still.closed:
             # Solids first meet where a face that looks ahead finds one that looks back.
             moving, still = moving[rising_area(moving) > 0], still[rising_area(still) < 0]
@@ -71,7 +73,7 @@ class Sweeper(NamedTuple):
             np.maximum(a.min(axis=0), b.min(axis=0)),
             np.minimum(a.max(axis=0), b.max(axis=0)),
         )
-        return Hit((low + high) / 2, float(met.travel[first]))
+        return (low + high) / 2, float(met.travel[first])
 
 
 def frame_along(direction: Floats, axes: Floats) -> Floats:

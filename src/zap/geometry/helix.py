@@ -11,7 +11,7 @@ import numpy as np
 
 from zap.arrays import Floats, dot, frame, norm, unit
 from zap.deadline import Deadline
-from zap.geometry.boxes import overlap, spatial_order, union
+from zap.geometry.boxes import boxes_of, overlap, spatial_order, union
 
 _TURN = 2 * math.pi
 
@@ -40,9 +40,13 @@ class Helix:
         still = self._flatten(still, 0.0, union(_rings(moving, advance)), error, deadline)
         moving = self._flatten(moving, advance, union(_rings(still, 0.0)), error, deadline)
         moving, still = self._straighten(moving), self._straighten(still)
+        # The moving triangles come by once in every turn, and find the still ones there again.
+        swept, boxes = union(boxes_of(moving)), boxes_of(still)
+        swept[5] += self.angle
         laps = np.arange(-1, math.ceil(self.angle / _TURN) + 2) * _TURN
-        still = (still + np.outer(laps, [-self.lead, 0, 1])[:, None, None]).reshape(-1, 3, 3)
-        return _ordered(moving), _ordered(still)
+        shifts = np.outer(laps, [-self.lead, 0, 1])
+        copies = [still[overlap(boxes + np.tile(s, 2)[:, None], swept)] + s for s in shifts]
+        return _ordered(moving), _ordered(np.concatenate(copies))
 
     def place(self, point: Floats) -> Floats:
         """A point of the unrolled space, back in the assembly frame."""

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from zap.arrays import Floats, Vector, as_vector
+from zap.arrays import Floats, Vector, as_vector, cross, norm
 from zap.assembly.pose import IDENTITY, Pose
 
 Twist = tuple[float, ...]  # linear part, then angular; the angle may be many turns
@@ -61,8 +61,7 @@ class Motion:
     def path(self, travel: float) -> tuple[Pose, ...]:
         """A step's path, which starts `travel` along the exit."""
         poses = self.poses(most_angle=math.radians(120))
-        outside = Pose(*as_vector(poses[-1].position + travel * self.direction), *poses[-1][3:])
-        return (outside, *reversed(poses))
+        return (poses[-1].shifted(travel * self.direction), *reversed(poses))
 
 
 def slide(offset: Floats) -> Floats:
@@ -73,3 +72,17 @@ def slide(offset: Floats) -> Floats:
 def turn(axis: Floats, centre: Floats, lead: float = 0.0) -> Floats:
     """The twist of one radian about `axis` through `centre`, advancing `lead` along it."""
     return np.concatenate([np.cross(centre, axis) + lead * axis, axis])
+
+
+def screwed(points: Floats, twist: Floats, shares: Floats) -> Floats:
+    """The points after each share of `twist`, as (shares, points, 3)."""
+    angle, shares = float(norm(twist[3:])), shares[:, None, None]
+    velocity = twist[:3] + cross(twist[3:], points)
+    if angle < 1e-9:
+        return points + shares * velocity
+    axis = twist[3:] / angle
+    along = np.outer(velocity @ axis, axis)
+    arc = np.sin(shares * angle) * (velocity - along)
+    arc += (1 - np.cos(shares * angle)) * cross(axis, velocity)
+    moved: Floats = points + shares * along + arc / angle
+    return moved

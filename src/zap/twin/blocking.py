@@ -52,6 +52,16 @@ class Blocking:
         if motion not in self.motions(group):
             self.motions(group).append(motion)
 
+    def learn(self, part: int, rest: int, motion: Motion) -> None:
+        """Take in a motion that has passed the exact test between one part and several."""
+        for moving, still, way in ((part, rest, motion), (rest, part, motion.inverse())):
+            self.add(moving, way)
+            self.special.append((part | rest, way))
+            for i in members(moving):
+                lane = self._lanes[i].setdefault(way, _Lane())
+                lane.blockers &= ~still
+                lane.unknown = self._in_the_way(i, way) & ~still & ~lane.blockers
+
     def slides(self, directions: Floats) -> list[Motion]:
         """Straight motions. Directions that differ only by rounding share one, and so its tests."""
         keys = map(tuple, np.round(directions * 2e4).astype(int).tolist())

@@ -121,7 +121,12 @@ def knot(blocking: Blocking, parts: int) -> int:
 
 def smallest_knot(blocking: Blocking, parts: int) -> int:
     """A knot from which no part can be left out."""
-    stuck = knot(blocking, parts)
+    stuck = sum(peel(blocking, singles(parts)).stuck)
+    for i in members(stuck):  # most knots are two parts, which are quick to try
+        for j in members(blocking.fit.neighbours[i] & stuck & (1 << i) - 1):
+            if peel(blocking, [1 << i, 1 << j]).stuck:
+                return 1 << i | 1 << j
+    stuck = knot(blocking, stuck)
     for part in singles(stuck):
         if stuck & part:
             stuck = knot(blocking, stuck & ~part) or stuck

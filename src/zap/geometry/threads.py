@@ -1,0 +1,83 @@
+"""Finds the screw that carries a thread, or a helical tooth, along itself."""
+
+import numpy as np
+
+from zap.arrays import Floats, dot, frame, norm, unit
+from zap.geometry.motion import screwed, turn
+from zap.geometry.solid import Solid
+from zap.geometry.surface import Surface
+
+_FACES, _TRIALS = 600, 300
+_ALONG = 0.035  # radians by which a flank's normal may stray from square to the motion
+_LEAST_LEAD = (
+    0.004  # per radian, as a share of the radius: below it the surface is one of revolution
+)
+_LEAST_SHARE = 0.25  # of the sloping faces
+
+
+def find_threads(own: Solid, other: Solid, axes: Floats) -> list[Floats]:
+    """Twists of one radian under which `own`'s faces near `other` slide along themselves."""
+    surface, reach = own.surface, 0.05 * min(own.diagonal, other.diagonal)
+    near = np.flatnonzero(other.box.distance(surface.centres) < reach)
+    near = near[other.surface.nearest(surface.centres[near]).distance < reach]
+    found = []
+    for axis in axes:
+        slope = np.abs(surface.normals[near] @ axis)
+        flanks = near[(slope > 0.08) & (slope < 0.99995)]
+        if len(flanks) < 20:
+            continue
+        areas = surface.areas[flanks]
+        flanks = np.random.default_rng(0).choice(flanks, _FACES, p=areas / areas.sum())
+        if fitted := _vote(surface.centres[flanks], surface.normals[flanks], axis):
+            found.append(fitted)
+    found.sort(key=lambda fitted: -len(fitted[1]))
+    return [_polish(surface, twist, points, own.tolerance) for twist, points in found[:2]]
+
+
+def _vote(points: Floats, normals: Floats, axis: Floats) -> tuple[Floats, Floats] | None:
+    """The screw along `axis` that is square to the most normals, and those points (RANSAC)."""
+    axes, origin = frame(axis), points.mean(axis=0)
+    p, n = (points - origin) @ axes.T, normals @ axes.T
+    # For centre (x, y) and lead h, a normal is square to the motion if this row times (x, y, h)
+    # equals its moment.
+    rows, moments = (
+        np.stack([n[:, 1], -n[:, 0], -n[:, 2]], 1),
+        p[:, 0] * n[:, 1] - p[:, 1] * n[:, 0],
+    )
+    triples = np.random.default_rng(0).integers(len(p), size=(_TRIALS, 3))
+    triples = triples[np.abs(np.linalg.det(rows[triples])) > 1e-4]
+    guesses = np.linalg.solve(rows[triples], moments[triples][..., None])[..., 0]
+    radii = norm(p[None, :, :2] - guesses[:, None, :2])
+    agree = np.abs(guesses @ rows.T - moments) < _ALONG * np.hypot(radii, guesses[:, 2:])
+    agree &= np.abs(guesses[:, 2:]) > _LEAST_LEAD * radii
+    if not len(agree) or agree.mean(axis=1).max() < _LEAST_SHARE:
+        return None
+    best = agree[agree.sum(axis=1).argmax()]
+    x, y, lead = np.linalg.lstsq(rows[best], moments[best], rcond=None)[0]
+    return turn(axis, origin + x * axes[0] + y * axes[1], lead), points[best]
+
+
+def _polish(surface: Surface, twist: Floats, points: Floats, tolerance: float) -> Floats:
+    """Facet normals give only a rough lead. Move the points ever further, and keep them on the surface."""
+    origin, points = points.mean(axis=0), points[:200]
+    scale = float(np.ptp(points, axis=0).max())
+    # Small changes to the twist: three of its linear part, and two tilts about the origin.
+    tilts = [turn(side, origin) / scale for side in frame(twist[3:])[:2]]
+    changes = np.array([*np.eye(6)[:3], *tilts])
+    for angle in (0.1, 0.4, 1.5, 5.0):
+        shares = np.array([angle, -angle])
+        for _ in range(3):
+            moved = screwed(points, twist, shares).reshape(-1, 3)
+            nearest = surface.nearest(moved)
+            normals = surface.normals[nearest.face]
+            weights = 1 / (1 + (nearest.distance / (0.5 * tolerance)) ** 2)
+            if weights.mean() < 0.2:  # the points have run off the thread's ends
+                return twist
+            nudge = 1e-6 * scale
+            nudged = (screwed(points, twist + nudge * c, shares).reshape(-1, 3) for c in changes)
+            slopes = np.stack([dot(there - moved, normals) / nudge for there in nudged], axis=1)
+            gaps = dot(nearest.point - moved, normals)
+            step = np.linalg.lstsq(slopes * weights[:, None], gaps * weights, rcond=1e-3)[0]
+            twist = twist + step @ changes
+            twist = np.concatenate([twist[:3] / norm(twist[3:]), unit(twist[3:])])
+    return twist
