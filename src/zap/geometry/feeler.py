@@ -1,4 +1,4 @@
-"""Estimates with rays how far a part can move among others. It steers a search and proves nothing."""
+"""Estimates with rays how far a part can move among others. It steers, and proves nothing."""
 
 import math
 from collections.abc import Sequence
@@ -68,7 +68,7 @@ class Feeler:
         return 1.0
 
     def learn(self, point: Floats, pose: Pose) -> None:
-        """Feel also round `point`, where the exact test found a collision with the part at `pose`."""
+        """Feel also round `point`, where the exact test found the part at `pose` to collide."""
         cloud = point + np.random.default_rng(0).normal(0, 2 * self.solid.tolerance, (12, 3))
         for index in range(0, len(self._sides), 2):
             own, other = self._sides[index : index + 2]

@@ -1,5 +1,6 @@
 """Two parts, and what each may do without running into the other."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -7,13 +8,15 @@ import numpy as np
 
 from zap.arrays import Bools, Floats, thinned
 from zap.deadline import Deadline
+from zap.geometry.carve import Carving, carve, regions
 from zap.geometry.collide import Hit, Sweeper, probe_points, ray_reach
 from zap.geometry.motion import Motion
-from zap.geometry.overlap import Overlap, carve, cores_meet, deepest
+from zap.geometry.overlap import Overlap, cores_meet, deepest
 from zap.geometry.solid import MARGIN_SHARE, Solid
 from zap.geometry.surface import Surface
 
 _RAYS = 12  # per side and direction, from near the other part; as many again from all over
+_REGIONS = 4  # separate places of overlap that are shared out one by one
 _SHALLOW = 0.3  # of the thinner part: an overlap that may be taken off either of the two
 
 
@@ -28,31 +31,48 @@ class Pair:
     first: Solid
     second: Solid
     shapes: tuple[tuple[Surface, Surface], ...]
-    overlap: Overlap | None
     deadline: Deadline
+    overlap: Overlap | None = None
+    carvings: tuple[Carving, ...] = ()  # of the first part and the second, if either may be cut
 
     @classmethod
     def apart(cls, first: Solid, second: Solid, deadline: Deadline) -> "Pair":
-        return cls(first, second, ((first.core, second.core),), None, deadline)
+        return cls(first, second, ((first.core, second.core),), deadline)
 
     @classmethod
     def near(cls, first: Solid, second: Solid, deadline: Deadline) -> "Pair":
         if not cores_meet(first, second, deadline):
             return cls.apart(first, second, deadline)
-        cut_first, in_first = carve(first.core, second.surface, deadline)
-        cut_second, in_second = carve(second.core, first.surface, deadline)
-        depths = deepest(first, second, in_second), deepest(second, first, in_first)
+        a, b = (
+            carve(first.core, second.surface, deadline),
+            carve(second.core, first.surface, deadline),
+        )
+        depths = deepest(first, second, b.lining), deepest(second, first, a.lining)
         overlap = max(depths, key=lambda found: found.depth)
-        shapes = [(first.core, cut_second), (cut_first, second.core)]
+        shapes = [(first.core, b.hollowed()), (a.hollowed(), second.core)]
         if first.bulk.volume > second.bulk.volume:
             shapes.reverse()
         if overlap.depth > _SHALLOW * min(first.box.sides.min(), second.box.sides.min()):
-            del shapes[1]  # a nail leaves a hole in a board; the board does not shear off the nail
-        return cls(first, second, tuple(shapes), overlap, deadline)
+            # A nail leaves a hole in a board; the board does not shear off the nail.
+            return cls(first, second, (shapes[0],), deadline, overlap)
+        return cls(first, second, tuple(shapes), deadline, overlap, (a, b))
 
     def flipped(self) -> "Pair":
-        shapes = tuple((b, a) for a, b in self.shapes)
-        return replace(self, first=self.second, second=self.first, shapes=shapes)
+        shapes, carvings = tuple((b, a) for a, b in self.shapes), self.carvings[::-1]
+        return replace(self, first=self.second, second=self.first, shapes=shapes, carvings=carvings)
+
+    def alternatives(self) -> Iterator["Pair"]:
+        """The pair with one of its shapes at a time, and then with some of the overlap off each."""
+        yield from (replace(self, shapes=(shape,)) for shape in self.shapes)
+        if not self.carvings:
+            return
+        a, b = self.carvings
+        labels = regions([a.lost, a.lining, b.lost, b.lining], 0.1 * self.first.tolerance)
+        count = min(_REGIONS, 1 + max(int(found.max(initial=0)) for found in labels))
+        for choice in range(1, 2**count - 1):
+            off_first = [(choice >> np.minimum(found, count - 1)) % 2 == 1 for found in labels]
+            shape = a.hollowed(*off_first[:2]), b.hollowed(~off_first[2], ~off_first[3])
+            yield replace(self, shapes=(shape,))
 
     @cached_property
     def sweepers(self) -> list[Sweeper]:

@@ -23,7 +23,7 @@ class Meetings(NamedTuple):
 def meetings(
     moving: Floats, still: Floats, travel: float, deadline: Deadline
 ) -> Iterator[Meetings]:
-    """Batches of all pairs that meet while `moving` rises by up to `travel`, which may be 0 or inf."""
+    """Batches of all pairs that meet as `moving` rises by `travel`, which may be 0 or inf."""
     swept = boxes_of(moving)
     swept[5] += travel
     for i, j in overlapping_pairs(swept, boxes_of(still)):

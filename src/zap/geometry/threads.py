@@ -58,7 +58,7 @@ def _vote(points: Floats, normals: Floats, axis: Floats) -> tuple[Floats, Floats
 
 
 def _polish(surface: Surface, twist: Floats, points: Floats, tolerance: float) -> Floats:
-    """Facet normals give only a rough lead. Move the points ever further, and keep them on the surface."""
+    """Normals give a rough lead only. Move the points ever further, and keep them on the faces."""
     origin, points = points.mean(axis=0), points[:200]
     scale = float(np.ptp(points, axis=0).max())
     # Small changes to the twist: three of its linear part, and two tilts about the origin.

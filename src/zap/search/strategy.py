@@ -13,7 +13,7 @@ _TURNED = Policy(tuple(Tier(most, turn) for most in _HOLDS for turn in (False, T
 _EXHAUSTIVE = Policy((Tier(None, False), Tier(None, True)), dead_ends=None)
 _GREEDY = replace(_TURNED, dead_ends=0, look_ahead=False)
 
-_ROUNDS = 4  # searches again after the simulation has overruled the statics
+_ROUNDS = 2  # if the simulation overrules the statics, the verifier simulates as IDA searches again
 _VERDICTS = 300  # per stage; large assemblies get ten more for each piece
 
 

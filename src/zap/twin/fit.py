@@ -166,7 +166,7 @@ def _has(parts: int, link: Link) -> bool:
 
 
 def _box_separation(solids: list[Solid]) -> Floats:
-    """For each pair, a distance that the parts are at least apart. Negative if their boxes overlap."""
+    """How far apart each pair is at least. Negative if their boxes may overlap."""
     corners = np.stack([solid.box.corners for solid in solids])
     separation = np.empty((len(solids), len(solids)))
     for index, box in enumerate(solid.box for solid in solids):

@@ -46,15 +46,22 @@ def _loosen(blocking: Blocking, knot: int) -> bool:
 
 def _screw(fit: Fit, part: int, rest: int, feeler: Feeler) -> Motion | None:
     for partner in members(rest & fit.neighbours[part]):
-        normals = fit.points(1 << part, 1 << partner).normals
-        for own, other in ((part, partner), (partner, part)):
-            axes = _axes(fit, [own, other], contact_axes(normals, 1))[::2]
-            for twist in find_threads(fit.solids[own], fit.solids[other], axes):
-                if motion := by_screw(feeler, twist):
-                    if np.linalg.norm(motion.legs[0][3:]) >= math.pi:
-                        fit.fastened.add((min(part, partner), max(part, partner)))
-                    return motion
+        twists = _threads(fit, part, partner)
+        others = [fit.pair(part, other) for other in members(rest & ~(1 << partner))]
+        for pair in fit.pair(part, partner).alternatives() if twists else ():
+            feeler = Feeler([pair, *others])
+            if motion := next(filter(None, (by_screw(feeler, twist) for twist in twists)), None):
+                if np.linalg.norm(motion.legs[0][3:]) >= math.pi:
+                    fit.fastened.add((min(part, partner), max(part, partner)))
+                return motion
     return None
+
+
+def _threads(fit: Fit, a: int, b: int) -> list[Floats]:
+    """Either part's own thread may be the one to follow, if the two are drawn askew."""
+    first, second = fit.solids[a], fit.solids[b]
+    axes = _axes(fit, [a, b], contact_axes(fit.points(1 << a, 1 << b).normals, 1))[::2]
+    return [*find_threads(first, second, axes), *find_threads(second, first, axes)]
 
 
 def _slant(fit: Fit, part: int, rest: int, feeler: Feeler) -> Motion | None:

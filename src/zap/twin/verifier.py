@@ -39,6 +39,7 @@ class Twin:
         self._assembly, self._handling = assembly, handling
         self._tolerance = tolerance or default_tolerance(assembly)
         self._deadline = deadline or Deadline()
+        self._overruled = False
         self._groups: list[Group] = []
         self._look_aheads: list[LookAhead] = []
         self._pieces: list[dict[str, int]] = []
@@ -72,8 +73,9 @@ class Twin:
             piece = self._pieces[task][step.part]
             loads = self._loads(work, piece, step.stance, turned=step.stance != stance)
             held, rejection = fit.mask(step.hold), None
-            while fell := self._fell(loads, held):
-                rejection = rejection or self._explain.falls(piece, fell, simulated=True)
+            if fell := self._fell(loads, held):
+                self._overruled = True
+                rejection = self._explain.falls(piece, fell, simulated=True)
                 held = self._holds(loads, None) or 0
             verdicts.append(Verdict(step.part, replace(step, hold=fit.named(held)), rejection))
             work, stance = work | piece, step.stance
@@ -217,14 +219,17 @@ class Twin:
         return [after, after._replace(work=work)] if turned else [after]
 
     def _holds(self, loads: list[Load], most: int | None) -> int | None:
-        held = 0
-        for load in loads:
-            spare = None if most is None else most - held.bit_count()
-            more = self._support.holds(load.holding(held), spare)
-            if more is None:
-                return None
-            held |= more
-        return held
+        """Once the simulation has overruled the statics, it checks every answer from then on."""
+        while True:
+            held = 0
+            for load in loads:
+                spare = None if most is None else most - held.bit_count()
+                more = self._support.holds(load.holding(held), spare)
+                if more is None:
+                    return None
+                held |= more
+            if not self._overruled or not self._fell(loads, held):
+                return held
 
     def _fell(self, loads: list[Load], held: int) -> int:
         return next(filter(None, (self._support.simulate(load.holding(held)) for load in loads)), 0)
