@@ -34,6 +34,11 @@ class Motion:
     def direction(self) -> Floats:
         return np.array(self.exit)
 
+    @property
+    def angle(self) -> float:
+        """How far it turns in all."""
+        return sum(math.hypot(*leg[3:]) for leg in self.legs)
+
     @cached_property
     def stops(self) -> tuple[Pose, ...]:
         """Where each leg starts, and then where the exit does."""

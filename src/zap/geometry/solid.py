@@ -62,11 +62,15 @@ class Solid:
         faces = mesh.faces[spatial_order(mesh.vertices[mesh.faces].sum(axis=1))]
         self._opposite = opposite_faces(faces)
         self.surface = Surface(mesh.vertices, faces, closed=bool((self._opposite >= 0).all()))
-        self.tolerance = tolerance
+        self.tolerance, self._size = tolerance, size
         self.axes, self.axis_areas = dominant_axes(self.surface.normals, self.surface.areas, 8)
         self.box = self._tight_box()
         self.diagonal = float(np.linalg.norm(self.box.sides))
         self.spacing = min(size / 150, self.diagonal / 40)
+
+    def shifted(self, offset: Floats) -> "Solid":
+        mesh = Mesh(self.surface.vertices + offset, self.surface.faces)
+        return Solid(mesh, self.tolerance, self._size)
 
     @cached_property
     def core(self) -> Surface:

@@ -67,10 +67,10 @@ class Surface:
 
     def contains(self, points: Floats) -> Bools:
         """By winding number, which stays right for open meshes and for shells that overlap."""
-        if len(points) * len(self.faces) < 200_000:
+        if len(self.faces) < 500:
             winding = igl.winding_number(self.vertices, self.faces, points)
         else:
-            winding = self._winding.winding_number(self._local(points), 3.0)
+            winding = self._winding.winding_number(self._local(points))
         inside: Bools = np.abs(winding) > 0.5
         return inside
 

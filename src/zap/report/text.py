@@ -10,7 +10,7 @@ def summary(plan: Plan) -> str:
     lines = [_headline(plan)]
     lines += [_step(number, join) for number, join in enumerate(joins(plan.steps), 1)]
     if plan.blocked:
-        lines.append(plan.blocked.reason)
+        lines += plan.blocked.reason.splitlines()
         lines += dict.fromkeys(f"  {rejection.reason}" for rejection in plan.blocked.rejections)
     deepest = sorted(plan.interferences, key=lambda found: -found.depth)
     for found in deepest[:_INTERFERENCES_SHOWN]:

@@ -1,5 +1,6 @@
 """The Iterative Decision Aggregator: propose, verify, then commit or backtrack."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -10,6 +11,8 @@ from zap.search.tree import Observer, Progress, Tree
 from zap.twin.verdict import Request, Task, Verdict, Verifier
 
 _CURABLE = ("table", "stability")  # by a hold or a turn
+_TURN_WIDTH = 4  # candidates for which a turn is sought that saves holds
+_TURN_EFFORT = 6
 
 
 class Cost(NamedTuple):
@@ -70,14 +73,17 @@ class Ida:
         self.best: Node | None = None
         self.confirmed = False
         self.deepest: Node | None = None
-        self.judged = 0
+        self.spent = 0  # about one for each stance in which the verifier has tried a step
 
-    def run(self, stance: Stance, policy: Policy) -> int:
-        """Search from one stance for something cheaper than `best`. Returns the depth reached."""
+    def run(self, stance: Stance, policy: Policy, until: float = math.inf) -> int:
+        """Search from one stance for something cheaper than `best`.
+
+        Gives up when `spent` passes `until`. Returns the number of pieces that it got to.
+        """
         stack = [self._children(Node(stance), policy)]
         seen: dict[tuple[frozenset[str], Stance], Cost] = {}
         dead_ends, depth, advancing = 0, 0, False
-        while stack:
+        while stack and self.spent <= until:
             node = next(stack[-1], None)
             if node is None:
                 stack.pop()
@@ -139,7 +145,8 @@ class Ida:
             floor = node.cost.plus(least, tier.turn)
             if not hopeful or not self._promising(floor):
                 continue
-            candidates, hopeful = hopeful, []
+            width = _TURN_WIDTH if tier.turn and tier.most_held is not None else len(hopeful)
+            candidates, untried, hopeful = hopeful[:width], hopeful[width:], []
             for child, verdict in self._try(node, candidates, tier, policy):
                 if child:
                     yield child
@@ -147,6 +154,7 @@ class Ida:
                         return
                 elif verdict.rejection and verdict.rejection.check in _CURABLE:
                     hopeful.append(verdict.candidate)
+            hopeful += untried
 
     def _try(
         self, node: Node, candidates: list[str], tier: Tier, policy: Policy
@@ -166,7 +174,8 @@ class Ida:
         while request.candidates:
             self._actors.tree.verifier_calls += 1
             verdicts = self._actors.verifier.judge(request)
-            self.judged += len(verdicts)
+            tried = [v for v in verdicts if not v.rejection or v.rejection.check != "connection"]
+            self.spent += len(tried) * (_TURN_EFFORT if tier.turn else 1)
             rejections = tuple(verdict.rejection for verdict in verdicts if verdict.rejection)
             for verdict in verdicts:
                 index = self._record(node, verdict)

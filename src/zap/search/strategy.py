@@ -10,11 +10,12 @@ _HOLDS = (*range(MAX_HELD + 1), None)
 _UNAIDED = Policy((Tier(0, False),), dead_ends=1)
 _HELD = Policy(tuple(Tier(most, False) for most in range(MAX_HELD + 1)), dead_ends=1)
 _TURNED = Policy(tuple(Tier(most, turn) for most in _HOLDS for turn in (False, True)), dead_ends=1)
+_ANY = Policy((Tier(0, False), Tier(None, False), Tier(None, True)), dead_ends=1)
 _EXHAUSTIVE = Policy((Tier(None, False), Tier(None, True)), dead_ends=None)
 _GREEDY = replace(_TURNED, dead_ends=0, look_ahead=False)
 
-_ROUNDS = 2  # if the simulation overrules the statics, the verifier simulates as IDA searches again
-_VERDICTS = 300  # per stage; large assemblies get ten more for each piece
+_ROUNDS = 2  # once the simulation has overruled the statics, it is part of every verdict
+_EFFORT = 500  # per stage, as `Ida.spent` counts it, and a little more for each piece
 
 
 def cheapest(ida: Ida) -> None:
@@ -23,10 +24,11 @@ def cheapest(ida: Ida) -> None:
         depths = _stage(ida, ida.task.stances, _UNAIDED)
         furthest = sorted(ida.task.stances, key=lambda stance: -depths.get(stance, 0))
         _stage(ida, [s for s in furthest if depths.get(s)], replace(_UNAIDED, dead_ends=30))
-        _stage(ida, furthest, _TURNED)
-        if ida.best is None or ida.best.cost.holds:
+        _until_found(ida, furthest, _ANY)  # a first plan, in case the time limit comes
+        _stage(ida, furthest, _TURNED, effort=2)
+        if ida.best and ida.best.cost.holds:
             _stage(ida, furthest, _HELD)
-        _until_found(ida, _EXHAUSTIVE)
+        _until_found(ida, (*furthest, *ida.task.fallbacks), _EXHAUSTIVE)
         if ida.confirm():
             return
 
@@ -34,8 +36,9 @@ def cheapest(ida: Ida) -> None:
 def unaided(ida: Ida) -> None:
     """No hold and no turn, as one arm needs."""
     for _ in range(_ROUNDS):
-        _until_found(ida, _UNAIDED)
-        _until_found(ida, replace(_UNAIDED, dead_ends=None))
+        stances = (*ida.task.stances, *ida.task.fallbacks)
+        _until_found(ida, stances, _UNAIDED)
+        _until_found(ida, stances, replace(_UNAIDED, dead_ends=None))
         if ida.confirm():
             return
         ida.best = None
@@ -47,18 +50,21 @@ def greedy(ida: Ida) -> None:
     ida.confirm()
 
 
-def _stage(ida: Ida, stances: Iterable[Stance], policy: Policy) -> dict[Stance, int]:
-    limit = ida.judged + _VERDICTS + 10 * len(ida.task.pieces)
+def _stage(
+    ida: Ida, stances: Iterable[Stance], policy: Policy, effort: int = 1
+) -> dict[Stance, int]:
+    """Try to improve from each stance in turn. Returns how far each run got."""
+    until = ida.spent + effort * (_EFFORT + 10 * len(ida.task.pieces))
     depths = {}
     for stance in stances:
-        if (ida.best and ida.best.cost == Cost()) or ida.judged > limit:
+        if ida.best and ida.best.cost == Cost():
             break
-        depths[stance] = ida.run(stance, policy)
+        depths[stance] = ida.run(stance, policy, until)
     return depths
 
 
-def _until_found(ida: Ida, policy: Policy) -> None:
-    for stance in (*ida.task.stances, *ida.task.fallbacks):
+def _until_found(ida: Ida, stances: Iterable[Stance], policy: Policy) -> None:
+    for stance in stances:
         if ida.best:
             return
         ida.run(stance, policy)

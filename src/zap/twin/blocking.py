@@ -1,6 +1,6 @@
 """Which part blocks which along each motion. That is pairwise, so it is found once, lazily."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -82,7 +82,7 @@ class Blocking:
                 for index in np.flatnonzero(self.fit.pair(i, j).refutes(directions)):
                     lanes[index].blockers |= 1 << j
 
-    def free(self, group: int, obstacles: int, motions: list[Motion]) -> Iterator[Motion]:
+    def free(self, group: int, obstacles: int, motions: Iterable[Motion]) -> Iterator[Motion]:
         return (motion for motion in motions if not self.blocker(group, obstacles, motion))
 
     def blocker(self, group: int, obstacles: int, motion: Motion) -> tuple[int, int] | None:

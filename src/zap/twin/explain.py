@@ -1,5 +1,7 @@
 """Rejections and reasons in words, with the parts and places that they are about."""
 
+import math
+
 import numpy as np
 
 from zap.arrays import Vector, as_vector
@@ -110,8 +112,8 @@ class Explainer:
 
 def _manner(motion: Motion, up: Vector) -> str:
     if motion.legs:
-        turns = sum(float(np.linalg.norm(leg[3:])) for leg in motion.legs) / (2 * np.pi)
-        if turns > 0.5:
+        turns = motion.angle / (2 * np.pi)
+        if any(math.hypot(*leg[3:]) >= math.pi for leg in motion.legs):
             return f"screws in by {turns:.1f} turns"
         return f"goes in by {len(motion.legs) + 1} moves{', turning on the way,' if turns else ''}"
     rise = float(motion.direction @ up)

@@ -51,6 +51,9 @@ class Fit:
         """As `pair`, with that much overlap allowed on the path."""
         return Pair.near(self._solid(i, overlap), self._solid(j, overlap), self.deadline)
 
+    def fasten(self, i: int, j: int) -> None:
+        self.fastened.add((min(i, j), max(i, j)))
+
     def points(self, moving: int, still: int) -> Points:
         """The contacts between two sets of parts, with normals into `moving`."""
         found = [Points.none()]
@@ -66,12 +69,15 @@ class Fit:
     def span(self, parts: int, direction: Floats) -> tuple[float, float]:
         """The least and greatest height of a set of parts along `direction`."""
         key = direction.tobytes()
-        for index in members(parts):
-            if (index, key) not in self._spans:
-                heights = self.solids[index].surface.vertices @ direction
-                self._spans[index, key] = float(heights.min()), float(heights.max())
-        lows, highs = zip(*(self._spans[index, key] for index in members(parts)), strict=True)
-        return min(lows), max(highs)
+        if (parts, key) not in self._spans:
+            if parts & parts - 1:
+                lows, highs = zip(
+                    *(self.span(1 << i, direction) for i in members(parts)), strict=True
+                )
+                return min(lows), max(highs)
+            heights = self.solids[parts.bit_length() - 1].surface.vertices @ direction
+            self._spans[parts, key] = float(heights.min()), float(heights.max())
+        return self._spans[parts, key]
 
     def mask(self, names: Iterable[str]) -> int:
         return mask_of(self.index[name] for name in names)

@@ -1,5 +1,6 @@
 """Whether the remaining pieces can still go in, judged by peeling them off the finished group."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -36,7 +37,7 @@ class LookAhead:
                 self._peel(work | piece, rules, [removal.group for removal in earlier])
         return self._failures.get(key, [])
 
-    def choices(self, moving: int, still: int, rules: Rules) -> list[Motion]:
+    def _choices(self, moving: int, still: int, rules: Rules) -> Iterable[Motion]:
         if rules.table is None:
             return self._paths.ordered(moving, rules.up)
         return self._paths.above(moving, still, rules.up, rules.table)
@@ -48,8 +49,8 @@ class LookAhead:
                 return True
             if self._blocking.blocker(group, piece, motion):
                 return False
-            descends = rules.table is not None and motion.direction @ rules.up < 0
-            if descends and motion not in self.choices(group, work | piece, rules):
+            still, table = work | piece, rules.table
+            if table is not None and not self._paths.clears(group, still, motion, rules.up, table):
                 return False
             work |= group
         return False
@@ -62,7 +63,7 @@ class LookAhead:
             [piece for piece in order if not piece & work],
             work,
             linked=rules.linked,
-            choices=lambda moving, still: self.choices(moving, still, rules),
+            choices=lambda moving, still: self._choices(moving, still, rules),
         )
         if peeled.stuck:
             self._failures[rules, work] = peeled.stuck

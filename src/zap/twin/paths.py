@@ -1,5 +1,7 @@
 """From motions to a step's path: how far out it starts, and whether it stays above the table."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from zap.arrays import Floats, Vector
@@ -33,20 +35,21 @@ class Paths:
             self._ordered[moving, up] = [motions[index] for index in order]
         return self._ordered[moving, up]
 
-    def above(self, moving: int, still: int, up: Vector, table: float) -> list[Motion]:
+    def above(self, moving: int, still: int, up: Vector, table: float) -> Iterator[Motion]:
         """Those of `ordered` that keep the group above the table."""
-        floor = table - 0.05 * self._fit.tolerance
-        return [m for m in self.ordered(moving, up) if self._clears(moving, still, m, up, floor)]
+        return (m for m in self.ordered(moving, up) if self.clears(moving, still, m, up, table))
 
-    def direct_first(self, moving: int, still: int, motions: list[Motion]) -> list[Motion]:
-        """Parts that overlap should meet head on, rather than slide into each other sideways."""
+    def for_step(self, moving: int, still: int, up: Vector, table: float) -> Iterator[Motion]:
+        """As `above`. But parts that overlap should meet head on, not slide together sideways."""
+        motions = self.ordered(moving, up)
         points = self._fit.points(moving, still)
         normals = points.normals[points.gaps < -self._fit.tolerance]
-        if not len(normals):
-            return motions
-        return sorted(motions, key=lambda m: float(np.mean(normals @ m.direction)) < 0.9)
+        if len(normals):
+            motions = sorted(motions, key=lambda m: float(np.mean(normals @ m.direction)) < 0.9)
+        return (m for m in motions if self.clears(moving, still, m, up, table))
 
-    def _clears(self, moving: int, still: int, motion: Motion, up: Vector, floor: float) -> bool:
+    def clears(self, moving: int, still: int, motion: Motion, up: Vector, table: float) -> bool:
+        floor = table - 0.05 * self._fit.tolerance
         if (moving, up, motion) not in self._dips:
             poses = motion.poses(_ARC_STEP)
             heights = [self._bottom(moving, pose, np.array(up)) for pose in poses]

@@ -7,7 +7,7 @@ from zap.geometry.motion import Motion
 from zap.twin.blocking import Blocking
 from zap.twin.sets import around, component, components, connected, members
 
-Choices = Callable[[int, int], list[Motion]]  # for a moving group and a still one
+Choices = Callable[[int, int], Iterable[Motion]]  # for a moving group and a still one
 
 _PLAIN = 14  # each part's first motions, which are tried for whole groups too
 

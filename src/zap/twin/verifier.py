@@ -13,6 +13,7 @@ from zap.geometry.motion import Motion
 from zap.twin.blocking import Blocking
 from zap.twin.explain import Explainer
 from zap.twin.fit import Fit
+from zap.twin.flex import advice
 from zap.twin.layout import Group, divide, possible_bases, stances, ups
 from zap.twin.lookahead import LookAhead, Rules
 from zap.twin.paths import Paths
@@ -48,7 +49,7 @@ class Twin:
         fit, base = self._fit, self._assembly.base
         survey = Survey(fit.tolerance, fit.gap, fit.interferences(), ())
         if knot := untie(self._blocking):
-            return replace(survey, blocked=self._explain.knot(knot, ""))
+            return replace(survey, blocked=self._explain.knot(knot, advice(self._blocking, knot)))
         self._groups = divide(self._blocking, fit.everything, fit.mask([base] if base else []))
         self._look_aheads = [LookAhead(self._blocking, self._paths, g.pieces) for g in self._groups]
         self._pieces = [{self._explain.lead(p): p for p in g.pieces} for g in self._groups]
@@ -179,8 +180,8 @@ class Twin:
         return self._handling.insert(step, self._fit.named(work)) if self._handling else step
 
     def _free_motions(self, piece: int, work: int, stance: Stance) -> Iterator[Motion]:
-        motions = self._paths.above(piece, work, stance.up, stance.table)
-        return self._blocking.free(piece, work, self._paths.direct_first(piece, work, motions))
+        motions = self._paths.for_step(piece, work, stance.up, stance.table)
+        return self._blocking.free(piece, work, motions)
 
     def _dead_end(self, request: Request, work: int, piece: int) -> Rejection | None:
         if not request.look_ahead:
