@@ -45,7 +45,9 @@ class Fit:
         differences -= differences.clip(-_FAINT, _FAINT)
         lead = differences.sum() - _BIAS * np.abs(differences).sum()
         score = lead / math.sqrt(_ALIKE * (differences @ differences) + _FLOOR**2)
-        return math.exp(-4 * max(0.0, score - _LUCK) ** 2)
+        # A part has far more look-alike poses than names, so luck counts for more among them.
+        luck = _LUCK * (2 if self.guess.mesh is best.guess.mesh else 1)
+        return math.exp(-4 * max(0.0, score - luck) ** 2)
 
 
 class Judge:

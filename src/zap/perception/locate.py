@@ -23,7 +23,7 @@ from zap.perception.view import view_of
 
 _PLAUSIBLE = 0.005  # the least odds, beside the best fit, that are not ruled out
 _AMBIGUOUS = 0.05  # the odds of another name at which an object stays unnamed
-_MISFIT, _MISFIT_SHARE = 25e-6, 0.01  # square metres, and of the ground plan
+_MISFIT, _MISFIT_SHARE = 25e-6, 0.01  # square metres, and of the silhouette
 
 
 class _Slot(NamedTuple):

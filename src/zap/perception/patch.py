@@ -70,6 +70,7 @@ class Patch:
         self._background, self._exposure = view.table_color[channel], view.table_color.sum() + 1
         self._faint = color[channel] < 3 * self._background
         self._pixel_area = float(np.median(self._table) / view.camera.intrinsics.fx) ** 2
+        self.area = int(mask.sum()) * self._pixel_area  # of the silhouette
         self._shade_noise = _SHADE_NOISE * color[channel] + view.color_noise
 
     def rough_costs(self, shape: Shape, poses: Floats, rays: int, blur: float) -> Floats:
@@ -187,7 +188,9 @@ class Patch:
     @cached_property
     def _telling(self) -> Ints:
         inner = np.flatnonzero(self._distance[self._near] < -4)
-        most = inner[np.argsort(-np.abs(self._detail(self._image))[inner])[:_DETAIL_READINGS]]
+        most = inner[
+            np.argsort(-np.abs(self._detail(self._image.astype(float)))[inner])[:_DETAIL_READINGS]
+        ]
         return np.sort(most)
 
     def _cast(self, shape: Shape, poses: Floats, rays: Floats) -> tuple[Floats, Floats]:

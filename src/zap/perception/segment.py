@@ -34,8 +34,8 @@ class Blob:
 
     @property
     def area(self) -> float:
-        """Of its ground plan."""
-        return len(np.unique(np.floor(self.points[:, :2] / _CELL) @ (1, 1j))) * _CELL**2
+        """Of its largest silhouette."""
+        return max(patch.area for patch in self.patches)
 
     @property
     def center(self) -> Floats:
