@@ -1,40 +1,72 @@
+SHELL := bash
 PYTHON ?= python3
 BIN := .venv/bin
-READY := .venv/.ready
+PACKAGES := libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri
+INTERFACES := $(shell find src/zap_interfaces wheels/tf2_msgs -type f)
+SOURCED := source $(BIN)/activate && source install/setup.bash &&
+
+# A sourced Jazzy is used as it is. Without one, wheels of it go into .venv/ros.
+ifeq ($(ROS_DISTRO),jazzy)
+ROS := jazzy
+VENV_FLAGS := --system-site-packages
+else
+ROS := wheels
+UNDERLAY := .venv/ros/local_setup.bash
+COLCON_FLAGS := --base-paths . src wheels
+endif
 
 export OPENBLAS_NUM_THREADS ?= 1
 
-.PHONY: demo vlm-demo setup test lint lock
+.PHONY: demo vlm-demo setup egl test lint lock
 
-# Plan an example. The report is out/stool/report.html.
+# Plan an example through the whole graph. The report is out/stool/report.html.
 demo: setup
-	$(BIN)/zap plan example:stool --out out/stool
+	$(SOURCED) zap up --once out/stool
 
 # Plan an example through a small vision-language model, served on this machine.
 vlm-demo: setup
 	$(BIN)/python bench/smolvlm.py
 
-setup: $(READY)
+setup: egl install/.$(ROS)
 
-$(READY): requirements.lock setup.py
+# The simulated cameras draw through EGL. Only root, as in a container, has it installed unasked.
+egl:
+	@if command -v dpkg >/dev/null && ! dpkg -s $(PACKAGES) &>/dev/null; then \
+		if [[ $$EUID == 0 ]]; then apt-get update -qq && apt-get install -y -qq $(PACKAGES); \
+		else echo "The simulated cameras need: sudo apt-get install $(PACKAGES)"; fi; \
+	fi
+
+.venv/.$(ROS): requirements.lock setup.py
+	@[[ "$(ROS_DISTRO)" =~ ^(jazzy)?$$ ]] || { echo "ZAP needs Jazzy, not $(ROS_DISTRO)"; exit 1; }
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("ZAP needs Python 3.11 or later: make PYTHON=python3.12")'
-	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	test -e $@ || { rm -rf .venv/.jazzy .venv/.wheels build install; $(PYTHON) -m venv $(VENV_FLAGS) .venv; }
 	$(BIN)/pip install --quiet --no-deps --requirement requirements.lock
 	$(BIN)/pip install --quiet --no-deps --no-build-isolation --editable .
 	touch $@
 
+.venv/ros/local_setup.bash: wheels/install.py wheels/requirements.lock | .venv/.$(ROS)
+	rm -rf .venv/ros
+	$(BIN)/python wheels/install.py .venv/ros
+
+install/.$(ROS): .venv/.$(ROS) $(UNDERLAY) $(INTERFACES) package.xml
+	source $(BIN)/activate && $(if $(UNDERLAY),source $(UNDERLAY) &&) colcon build $(COLCON_FLAGS)
+	touch $@
+
 test: lint
-	$(BIN)/pytest
+	$(SOURCED) pytest
 
 lint: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-# Run after a change to setup.py's requirements. Other versions stay, unless UPGRADE=--upgrade.
-lock: | $(BIN)/uv
-	$(BIN)/uv pip compile setup.py --extra dev --universal --python-version 3.11 --quiet $(UPGRADE) \
-		--no-annotate --custom-compile-command "make lock" --output-file requirements.lock
-
-$(BIN)/uv:
-	$(MAKE) setup
+# Run after a change to the requirements. Other versions stay, unless UPGRADE=--upgrade.
+UV ?= $(BIN)/uv
+COMPILE = $(UV) pip compile --python-version 3.11 --quiet --no-annotate $(UPGRADE) \
+	--custom-compile-command "make lock"
+without = $(addprefix --no-emit-package=,$(1))
+lock:
+	$(COMPILE) setup.py --extra dev --universal --output-file requirements.lock \
+		$(call without,coverage pytest-cov pytest-repeat pytest-rerunfailures)
+	$(COMPILE) wheels/requirements.in --output-file wheels/requirements.lock \
+		$(call without,ros-wheels-bootstrapper $(shell sed -n 's/==.*//p' requirements.lock))

@@ -9,11 +9,11 @@ NAME = "zap_bringup"
 REQUIRES = [
     "airo-models>=0.0.12",  # the UR5e, the 2F-85 and the D435
     "cascadio>=0.1.1",  # STEP
+    "eaik>=1.2",  # inverse kinematics
     "embreex>=4.4",
     "google-genai>=3.12",
     "highspy>=1.16",
     "httpx2>=2.18",
-    "jinja2>=3.1",
     "jupyter-threejs-sage==130",  # three.js, for the report
     "libigl>=2.6.3",
     "lxml>=5",  # 3MF
@@ -21,6 +21,7 @@ REQUIRES = [
     "msgspec>=0.19",
     "mujoco>=4.2",
     "numpy>=1.26",
+    "ompl>=1.7",
     "openai>=3.77",
     "opencv-python-headless>=4.11",
     "pillow>=10",
@@ -29,16 +30,27 @@ REQUIRES = [
     "pyyaml>=6",
     "scipy>=1.15",
     "tinyobjloader>=2.0.0rc13",
+    "toppra>=0.6",
     "tqdm>=4.66",
     "trimesh>=5.2,<6",
 ]
 DEVELOPMENT = [
     "build",
+    "colcon-bash",
+    "colcon-defaults",
+    "colcon-library-path",
+    "colcon-output",
+    "colcon-package-selection",
+    "colcon-recursive-crawl",
+    "colcon-ros",
+    "colcon-zsh",
+    "empy==3.3.4",  # Jazzy's interface generators need this one
     "hypothesis",
     "mypy",
     "networkx",  # trimesh writes the tests' 3MF files with it
     "numpy<2",  # what Jazzy's binaries need, so the tests run on it
     "playwright",
+    "psutil",
     "pytest",
     "ruff",
     "setuptools>=70.1",
@@ -71,5 +83,7 @@ setup(
     ],
     install_requires=REQUIRES,
     extras_require={"dev": DEVELOPMENT},
-    entry_points={"console_scripts": ["zap = zap.cli.main:main"]},
+    entry_points={
+        "console_scripts": ["zap = zap.cli.main:main", "zap_node = zap.nodes.__main__:main"]
+    },
 )

@@ -1,0 +1,104 @@
+"""What all nodes share: parameters, a status that others can watch, and a thread to spin in."""
+
+import threading
+import uuid
+from contextlib import suppress
+from typing import Any
+
+from rclpy.duration import Duration
+from rclpy.event_handler import SubscriptionEventCallbacks
+from rclpy.executors import ShutdownException, SingleThreadedExecutor
+from rclpy.node import Node
+from rclpy.qos import DurabilityPolicy, LivelinessPolicy, QoSProfile
+
+from zap.nodes.graph import NAMESPACE
+from zap.nodes.parameters import DESCRIPTORS, defaults
+from zap_interfaces.msg import NodeStatus
+
+LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+
+# DDS's own threads renew the lease, so a node that is busy in compiled code still counts as alive.
+_STATUS = QoSProfile(
+    depth=1,
+    durability=DurabilityPolicy.TRANSIENT_LOCAL,
+    liveliness=LivelinessPolicy.AUTOMATIC,
+    liveliness_lease_duration=Duration(seconds=3),
+)
+
+
+class ZapNode(Node):  # type: ignore[misc]
+    def __init__(self, name: str) -> None:
+        super().__init__(name, namespace=NAMESPACE)
+        self._instance = uuid.uuid4().hex
+        self._status = self.create_publisher(NodeStatus, "~/status", _STATUS)
+        self.create_timer(0.25, self.report)
+
+    def parameter(self, name: str) -> Any:
+        if not self.has_parameter(name):
+            self.declare_parameter(name, defaults()[name], DESCRIPTORS[name])
+        return self.get_parameter(name).value
+
+    def fault(self) -> str:
+        """Why the node cannot work now, if it cannot."""
+        return ""
+
+    def report(self) -> None:
+        self._status.publish(NodeStatus(instance=self._instance, fault=self.fault()))
+
+    def close(self) -> None:
+        """Called once, from another thread, before the node stops spinning."""
+
+
+class Peer:
+    """Watches another node."""
+
+    def __init__(self, node: Node, name: str) -> None:
+        self.name, self._status, self._alive = name, NodeStatus(), False
+        events = SubscriptionEventCallbacks(liveliness=self._on_liveliness)
+        topic = f"{NAMESPACE}/{name}/status"
+        node.create_subscription(
+            NodeStatus, topic, self._on_status, _STATUS, event_callbacks=events
+        )
+
+    @property
+    def instance(self) -> str:
+        """Empty if the node is not running. It changes when the node is restarted."""
+        return self._status.instance if self._alive else ""
+
+    @property
+    def fault(self) -> str:
+        return self._status.fault if self.instance else f"the node {self.name} is not running"
+
+    def _on_status(self, status: NodeStatus) -> None:
+        self._status = status
+
+    def _on_liveliness(self, event: Any) -> None:
+        self._alive = event.alive_count > 0
+        if not self._alive:
+            self._status = NodeStatus()
+
+
+class Spinner(threading.Thread):
+    """Runs a node's callbacks, one at a time, until it is closed."""
+
+    def __init__(self, node: Node) -> None:
+        super().__init__(daemon=True)
+        self._node, self._closing = node, False
+        self._executor = SingleThreadedExecutor(context=node.context)
+        self._executor.add_node(node)
+        self.start()
+
+    def run(self) -> None:
+        with suppress(ShutdownException):
+            while not self._closing:
+                self._executor.spin_once()
+
+    def close(self) -> None:
+        """Also leaves the graph, so that others see the node go at once."""
+        self._closing = True
+        self._executor.wake()
+        self.join(2)
+        if not self.is_alive():
+            self._executor.shutdown()
+            self._node.destroy_node()
+            self._node.context.shutdown()

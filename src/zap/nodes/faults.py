@@ -1,0 +1,47 @@
+"""The library's errors as the plan action's error codes."""
+
+import traceback
+from typing import Any
+
+from zap.errors import Cancelled, InputError, OutOfTime, ZapError
+from zap.vlm.provider import ModelError
+from zap_interfaces.action import PlanAssembly
+
+Code = PlanAssembly.Result
+_CODES: dict[type[ZapError], int] = {
+    Cancelled: Code.CANCELLED,
+    OutOfTime: Code.OUT_OF_TIME,
+    ModelError: Code.MODEL_FAILED,
+    InputError: Code.INVALID_INPUT,
+}
+
+
+class Fault(ZapError):
+    """Ends a goal with its own code."""
+
+    def __init__(self, code: int, message: str) -> None:
+        super().__init__(message)
+        self.code = code
+
+    @classmethod
+    def of_node(cls, name: str, message: str) -> "Fault":
+        return cls(getattr(Code, f"{name.upper()}_FAILED"), message)
+
+
+def explain(error: Exception, node: Any, name: str) -> dict[str, Any]:
+    """The error fields of a response. An error that ZAP did not raise is the node's own fault."""
+    code = next((code for kind, code in _CODES.items() if isinstance(error, kind)), None)
+    if code is None and not isinstance(error, Fault):
+        node.get_logger().error("".join(traceback.format_exception(error)))
+        error = Fault.of_node(name, f"the node {name} has hit a fault: {error!r}")
+    message = str(error).encode(errors="replace").decode()  # a file's name may be any bytes
+    return {"error_code": error.code if isinstance(error, Fault) else code, "error_msg": message}
+
+
+def require_success(response: Any) -> None:
+    """Raise what `explain` was given."""
+    for kind, code in _CODES.items():
+        if response.error_code == code:
+            raise kind(response.error_msg)
+    if response.error_code:
+        raise Fault(response.error_code, response.error_msg)

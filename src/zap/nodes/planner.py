@@ -1,0 +1,27 @@
+"""Ranks the candidates, by geometry or with a model."""
+
+from zap.nodes.convert import from_json, from_msg, to_msg
+from zap.nodes.worker import Job, Worker
+from zap.search.proposer import Situation
+from zap.stages import make_proposer
+from zap.vlm.manual import Manual
+from zap_interfaces import msg
+from zap_interfaces.srv import Brief, Rank
+
+
+class Planner(Worker):
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.serve(Brief, "brief", self._brief)
+        self.serve(Rank, "rank", self._rank)
+
+    def _brief(self, job: Job, request: Brief.Request) -> Brief.Response:
+        manual = from_json(request.manual, Manual)
+        job.state = make_proposer(job.assembly, manual, job.options, job.deadline)
+        return Brief.Response(notes=list(job.state.notes))
+
+    def _rank(self, job: Job, request: Rank.Request) -> Rank.Response:
+        proposer = job.prepared(by="brief")
+        ranking = proposer.rank(from_msg(request, Situation))
+        proposals = [to_msg(proposal, msg.Proposal) for proposal in ranking]
+        return Rank.Response(proposals=proposals, notes=list(proposer.notes))

@@ -1,0 +1,31 @@
+"""Judges steps in the digital twin."""
+
+from zap.assembly.plan import Step
+from zap.nodes.convert import from_msg, to_msg
+from zap.nodes.worker import Job, Worker
+from zap.stages import make_twin
+from zap.twin.verdict import Request
+from zap_interfaces import msg
+from zap_interfaces.srv import Confirm, Judge, Survey
+
+
+class Verifier(Worker):
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.serve(Survey, "survey", self._survey)
+        self.serve(Judge, "judge", self._judge)
+        self.serve(Confirm, "confirm", self._confirm)
+
+    def _survey(self, job: Job, _: Survey.Request) -> Survey.Response:
+        cell = job.cell if job.options.robot else None
+        job.state = make_twin(job.assembly, job.options, job.deadline, cell)
+        return to_msg(job.state.survey(), Survey.Response)
+
+    def _judge(self, job: Job, request: Judge.Request) -> Judge.Response:
+        verdicts = job.prepared(by="survey").judge(from_msg(request, Request))
+        return Judge.Response(verdicts=[to_msg(verdict, msg.Verdict) for verdict in verdicts])
+
+    def _confirm(self, job: Job, request: Confirm.Request) -> Confirm.Response:
+        steps = tuple(from_msg(step, Step) for step in request.steps)
+        verdicts = job.prepared(by="survey").confirm(request.task, steps)
+        return Confirm.Response(verdicts=[to_msg(verdict, msg.Verdict) for verdict in verdicts])

@@ -1,0 +1,88 @@
+"""Starting and stopping the graph."""
+
+import shutil
+import time
+from importlib.util import find_spec
+
+import pytest
+from ros_graph import PATIENCE, ZAP, Graph, eventually, private_domain
+
+from zap.nodes.client import Client, Result
+from zap.nodes.graph import NODES
+
+# The checkout's own launch/ folder can be imported too, so look for a module inside.
+HAS_LAUNCH = find_spec("launch") and find_spec("launch.launch_service") and shutil.which("ros2")
+
+
+def zap_up(**arguments):
+    return [*ZAP, "up", *(f"--{name.replace('_', '-')}={text}" for name, text in arguments.items())]
+
+
+def ros2_launch(**arguments):
+    pairs = (f"{name}:={text}" for name, text in arguments.items())
+    return ["ros2", "launch", "zap_bringup", "full.launch.py", *pairs]
+
+
+needs_launch = pytest.mark.skipif(not HAS_LAUNCH, reason="`ros2 launch` is not installed")
+launchers = pytest.mark.parametrize(
+    "launcher", [zap_up, pytest.param(ros2_launch, marks=needs_launch)]
+)
+
+
+@pytest.fixture(autouse=True)
+def domain(monkeypatch):
+    for name, value in private_domain().items():
+        monkeypatch.setenv(name, value)
+
+
+@launchers
+def test_ctrl_c_during_a_goal_leaves_no_process_or_traceback(launcher, models, tmp_path):
+    models.faults["part"] = "hang"
+    models.received.clear()
+    command = launcher(source="example:lamp", model="openai:launched", hardware="none")
+    environment = models.environment | {"XDG_CACHE_HOME": str(tmp_path)}
+    with Graph(command, tmp_path, environment) as graph, Client() as zap:
+        running = zap.start(cameras=False)
+        assert eventually(lambda: models.about("part"))[0].model == "launched"
+        assert len(graph.process.children()) == len(NODES) - 1
+        assert graph.interrupt() == 0
+        assert running.result().error_code != Result.NONE
+        assert not graph.survivors()
+        assert "Traceback" not in graph.log
+        assert "RViz is skipped" in graph.log
+
+
+@needs_launch
+def test_ros2_launch_with_no_arguments(tmp_path):
+    with Graph(ros2_launch(), tmp_path, {}) as graph, Client() as zap:
+        zap.wait_until_ready(PATIENCE)
+        assert len(zap.plan().plan.steps) == 4
+        assert {(name, "/zap") for name in NODES} <= set(zap.node.get_node_names_and_namespaces())
+        graph.node("verifier").kill()
+        assert zap.plan(cameras=False).error_code == Result.VERIFIER_FAILED
+        time.sleep(0.5)  # for ida's next status
+        zap.wait_until_ready(PATIENCE)
+        assert zap.plan(cameras=False).error_code == Result.NONE
+        assert graph.interrupt() == 0
+        assert not graph.survivors()
+        assert "Traceback" not in graph.log
+
+
+@launchers
+def test_a_mistake_stops_the_launch_and_is_named(launcher, tmp_path):
+    settings = tmp_path / "mine.yaml"
+    settings.write_text("/**: {ros__parameters: {max_frame_age: -1.0}}")
+    command = launcher(params_file=settings, hardware="none")
+    with Graph(command, tmp_path, {}) as graph:
+        graph.process.wait(PATIENCE)
+        assert "max_frame_age" in graph.log
+        assert "Traceback" not in graph.log
+        assert not graph.survivors()
+
+
+def test_once_prints_the_plan_and_stops(tmp_path):
+    with Graph(zap_up(once="plan", source="example:car"), tmp_path, {}) as graph:
+        assert graph.process.wait(PATIENCE) == 0
+        assert "car, 5 parts" in graph.log
+        assert (tmp_path / "plan/report.html").exists()
+        assert not graph.survivors()

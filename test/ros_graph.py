@@ -1,0 +1,98 @@
+"""Runs the real graph in a private ROS domain, and watches it as a user's program would."""
+
+import itertools
+import os
+import signal
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+ZAP = (Path(sys.executable).with_name("zap"),)
+PATIENCE = 90  # seconds, for what has no time limit of its own: the machine may be busy
+
+_domains = (20 + (os.getpid() * 7 + n) % 80 for n in itertools.count())
+
+
+def private_domain():
+    return {"ROS_DOMAIN_ID": str(next(_domains)), "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST"}
+
+
+def eventually(condition, timeout=PATIENCE):
+    end = time.monotonic() + timeout
+    while not (value := condition()):
+        assert time.monotonic() < end, "it never happened"
+        time.sleep(0.02)
+    return value
+
+
+class Graph:
+    """A launcher in a process group of its own, as in a terminal."""
+
+    def __init__(self, command, folder, environment):
+        self._log = folder / "graph.log"
+        hidden = {"DISPLAY": "", "WAYLAND_DISPLAY": ""}
+        environment = {**os.environ, **hidden, "HOME": str(folder), **environment}
+        with self._log.open("wb") as log:
+            self.process = psutil.Popen(
+                list(map(str, command)),
+                env=environment,
+                cwd=folder,
+                stdout=log,
+                stderr=subprocess.STDOUT,
+                start_new_session=True,
+            )
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        try:
+            if self.process.poll() is None:
+                self.interrupt()
+        finally:
+            for process in self.survivors():
+                process.kill()
+            print(self.log)  # pytest shows it after a failure
+
+    @property
+    def log(self):
+        return self._log.read_text()
+
+    def node(self, name):
+        (process,) = (child for child in self.process.children() if name in child.cmdline())
+        return process
+
+    def interrupt(self):
+        """Press Ctrl-C."""
+        os.killpg(self.process.pid, signal.SIGINT)
+        return self.process.wait(PATIENCE)
+
+    def survivors(self):
+        found = []
+        for process in psutil.process_iter():
+            with suppress(ProcessLookupError, psutil.Error):
+                if os.getsid(process.pid) == self.process.pid and process.status() != "zombie":
+                    found.append(process)
+        return found
+
+
+def call(node, kind, service, **fields):
+    client = node.create_client(kind, service)
+    assert client.wait_for_service(PATIENCE)
+    response = client.call(kind.Request(**fields), timeout_sec=PATIENCE)
+    assert response is not None
+    return response
+
+
+def listen(node, kind, topic):
+    """A list that fills with the topic's latched and later messages."""
+    from rclpy.qos import DurabilityPolicy, QoSProfile
+
+    heard = []
+    latched = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+    node.create_subscription(kind, topic, heard.append, latched)
+    return heard
