@@ -12,7 +12,6 @@ from zap.errors import InputError, OutOfTime
 from zap.options import Options
 from zap.search.planner import out_of_budget, search
 from zap.search.tree import Observer
-from zap.twin.verifier import Twin
 from zap.vlm.parser import parse
 
 
@@ -33,6 +32,7 @@ def plan(
     deadline = Deadline.after(options.time_limit, cancel)
     if out is not None:
         require_writable(Path(out))
+    cell = stages.read_cell(options)
     try:
         assembly = stages.read(source, options, deadline)
     except OutOfTime:
@@ -42,8 +42,8 @@ def plan(
     try:
         manual = parse(assembly, options, deadline)
         proposer = stages.make_proposer(assembly, manual, options, deadline)
-        twin = Twin(assembly, options.tolerance, deadline)
-        result = search(assembly, proposer, twin, options, observer)
+        twin = stages.make_twin(assembly, options, deadline, cell)
+        result = search(assembly, proposer, twin, options, observer, cell)
         result = replace(result, notes=(*manual.notes, *proposer.notes, *result.notes))
     except OutOfTime:
         result = out_of_budget(assembly, options)

@@ -28,12 +28,16 @@ class Options:
     parser_model: str | None = None  # for the dossiers, if it differs from `model`
     images: bool = True  # False is the paper's ablation: the models see no pictures
     dossiers: bool = True  # False is the paper's ablation: the planner reads no dossiers
+    robot: bool = False  # only a plan that a UR5e with a 2F-85 can carry out will do
+    cell: str | None = None  # the robot's cell file; None is the one that ships with ZAP
 
     def __post_init__(self) -> None:
         if self.up is not None and not 0 < math.hypot(*self.up) < math.inf:
             raise InputError("up must be a direction: three finite numbers, not all zero")
         if self.tolerance is not None and not 0 < self.tolerance < math.inf:
             raise InputError("the tolerance must be a positive length")
+        if self.cell is not None and not self.robot:
+            raise InputError("a cell is only used for robot-ready plans: add --robot")
         if not self.time_limit > 0:
             raise InputError("the time limit must be a positive number of seconds")
         if self.units not in (None, *get_args(Units)):

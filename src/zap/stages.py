@@ -9,6 +9,8 @@ from zap.assembly.model import Assembly
 from zap.assembly.plan import Plan
 from zap.assembly.read import read_assembly
 from zap.assembly.userfile import suggest
+from zap.cell.load import load_cell
+from zap.cell.model import Cell
 from zap.deadline import Deadline
 from zap.errors import InputError
 from zap.options import Options
@@ -16,6 +18,7 @@ from zap.report.page import render_report
 from zap.search.geometric import GeometricProposer
 from zap.search.proposer import Proposer
 from zap.search.shuffled import RandomProposer
+from zap.twin.verifier import Twin
 from zap.vlm.manual import Manual
 
 
@@ -31,6 +34,20 @@ def read(source: str | Path, options: Options, deadline: Deadline) -> Assembly:
         up = x, y, z
     goal, base = options.goal or assembly.goal, options.base or assembly.base
     return replace(assembly, goal=goal, up=up, base=base)
+
+
+def read_cell(options: Options) -> Cell | None:
+    """The robot's cell, if the plan is to be robot-ready."""
+    return load_cell(options.cell) if options.robot else None
+
+
+def make_twin(assembly: Assembly, options: Options, deadline: Deadline, cell: Cell | None) -> Twin:
+    """The verifier. With a cell it also requires a grasp and an arm motion."""
+    if cell is None:
+        return Twin(assembly, options.tolerance, deadline)
+    from zap.robot.handling import RobotHandling  # slow to import
+
+    return Twin(assembly, options.tolerance, deadline, RobotHandling(assembly, cell, deadline))
 
 
 def make_proposer(

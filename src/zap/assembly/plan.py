@@ -1,7 +1,7 @@
 """A plan and the record of its search. docs/plan-format.md describes every field."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from zap.arrays import Vector
 from zap.assembly.model import Assembly
@@ -30,6 +30,14 @@ class Stance:
 
 
 @dataclass(frozen=True)
+class Grasp:
+    """The gripper on a part that is in its assembled place."""
+
+    pose: Pose  # of the arm's `tool0`: z points out between the fingers, which close along x
+    width: float
+
+
+@dataclass(frozen=True)
 class Step:
     """Joins the group of `part` to the group of `onto`."""
 
@@ -41,6 +49,7 @@ class Step:
     hold: tuple[str, ...]
     rationale: str
     carry: tuple[str, ...] = ()  # members of a moving subassembly that must be held with `part`
+    grasps: tuple[Grasp, ...] = ()  # in a robot-ready plan; they suit different ways of lying
 
     @property
     def stance(self) -> Stance:
@@ -57,6 +66,8 @@ class Rejection:
     reason: str
     point: Vector | None = None
     path: tuple[Pose, ...] = ()  # the path that was tried, in the form of a step's
+    grasp: Grasp | None = None  # one of those that failed
+    joints: tuple[float, ...] = ()  # the arm's angles where it collides
 
 
 @dataclass(frozen=True)
@@ -113,6 +124,8 @@ class Plan:
     attempts: tuple[Attempt, ...] = ()
     notes: tuple[str, ...] = ()  # sentences that the user should read
     effort: Effort = Effort()
+    cell: dict[str, Any] | None = None  # in a robot-ready plan: the keys of its cell file
+    placement: Pose | None = None  # and the assembly frame in that cell
 
 
 @dataclass(frozen=True)

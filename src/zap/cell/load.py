@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
+import msgspec
 import numpy as np
 
 from zap.assembly.userfile import load_user_file
@@ -19,6 +21,17 @@ def load_cell(path: str | Path | None = None) -> Cell:
     cell = load_user_file(file, Cell)
     if fault := next(_faults(cell), None):
         raise InputError(f"{file}: {fault}")
+    return cell
+
+
+def cell_from(stored: dict[str, Any] | None) -> Cell:
+    """The cell that a plan stores."""
+    try:
+        cell = msgspec.convert(stored, Cell)
+    except msgspec.ValidationError as error:
+        raise InputError(f"the plan's cell: {error}") from error
+    if fault := next(_faults(cell), None):
+        raise InputError(f"the plan's cell: {fault}")
     return cell
 
 

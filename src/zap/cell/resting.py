@@ -7,7 +7,7 @@ import numpy as np
 import trimesh
 from scipy.spatial import ConvexHull
 
-from zap.arrays import Floats, frame
+from zap.arrays import Floats, frame, unit
 from zap.assembly.model import Mesh
 from zap.assembly.pose import Pose
 
@@ -67,3 +67,14 @@ def lying_matrix(mesh: Mesh, down: Floats, x: float, y: float, yaw: float) -> Fl
     matrix[:3, :3] = np.array([[cosine, -sine, 0], [sine, cosine, 0], [0, 0, 1]]) @ frame(-down)
     matrix[:3, 3] = (x, y, (body.corners @ down).max()) - matrix[:3, :3] @ body.center
     return matrix
+
+
+def toppled(mesh: Mesh, down: Floats) -> Floats:
+    """Where `down` points once the part has rolled over to lower its centre of mass."""
+    corners = body_of(mesh).corners
+    for step in np.geomspace(0.2, 0.005, 120):
+        lowest = corners[np.argmax(corners @ down)]
+        down = unit(down - step * unit(lowest - (lowest @ down) * down))
+    resting = resting_directions(mesh)
+    nearest: Floats = resting[np.argmax(resting @ down)]
+    return nearest

@@ -9,6 +9,7 @@ import numpy as np
 from zap.arrays import Floats, as_vector
 from zap.assembly.model import Mesh
 from zap.assembly.plan import MAX_TOLERANCE, START_CLEARANCE, Join, Plan, joins
+from zap.cell.model import Cell
 from zap.check.body import Body, box_gap, convex_hull
 from zap.check.gravity import Gravity
 from zap.check.legs import legs_of
@@ -20,11 +21,19 @@ from zap.deadline import Deadline
 from zap.words import millimetres as mm
 
 
-def check_plan(plan: Plan, deadline: Deadline | None = None) -> Result:
-    """Verify all that `plan` claims, from its meshes alone."""
+def check_plan(plan: Plan, deadline: Deadline | None = None, cell: Cell | None = None) -> Result:
+    """Verify all that `plan` claims, from its meshes alone. `cell` replaces the plan's own."""
     if faults := tuple(structure_faults(plan)):
         return Result(faults)
-    return Result(tuple(_faults(Scene(plan, deadline or Deadline()))), tuple(_notes(plan)))
+    deadline = deadline or Deadline()
+    faults = tuple(_faults(Scene(plan, deadline)))
+    if plan.level == "robot-ready":
+        from zap.robot.verify import robot_faults  # slow to import
+
+        faults += tuple(
+            Fault("robot", why, step=i) for i, why in robot_faults(plan, cell, deadline)
+        )
+    return Result(faults, tuple(_notes(plan)))
 
 
 def _notes(plan: Plan) -> Iterator[str]:
@@ -48,8 +57,6 @@ def _faults(scene: Scene) -> Iterator[Fault]:
         if scene.plan.level != "sequenced":
             faults += gravity.faults(join)
         yield from (replace(fault, step=index) for fault in faults)
-    if scene.plan.level == "robot-ready":
-        yield Fault("robot", "the plan claims to be robot-ready, which this check cannot verify")
 
 
 def _interferences(scene: Scene) -> Iterator[Fault]:

@@ -18,6 +18,8 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add("--time-limit", type=float, metavar="S", help=f"default: {Options.time_limit:g}")
     add("--model", metavar="NAME", help="openai:NAME or gemini:NAME; default: none")
     add("--parser-model", metavar="NAME", help="for the dossiers; default: --model")
+    add("--robot", action="store_true", help="find a plan that a UR5e with a 2F-85 can build")
+    add("--cell", metavar="FILE", help="the robot's cell; default: the one that ships with ZAP")
     add = parser.add_argument_group("the paper's variants").add_argument
     add("--proposer", choices=get_args(ProposerName), help="the order when no model gives one")
     add("--seed", type=int, help="for the random proposer")

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from zap.assembly.model import Assembly
 from zap.assembly.plan import MAX_TOLERANCE, Blocked, Effort, Level, Plan
+from zap.cell.model import Cell
 from zap.errors import OutOfTime
 from zap.options import Options
 from zap.search import strategy
@@ -24,11 +25,19 @@ def search(
     verifier: Verifier,
     options: Options,
     observer: Observer = lambda progress: None,
+    cell: Cell | None = None,
 ) -> Plan:
-    """The proposer and the verifier keep the deadline, by raising `OutOfTime`."""
+    """The proposer and the verifier keep the deadline, by raising `OutOfTime`.
+
+    With the `cell` that the verifier was made for, the answer is robot-ready or no plan.
+    """
     started, tree = time.monotonic(), Tree()
     actors = Actors(proposer, verifier, tree, observer, options.ask_every_step)
-    plan = _solve(assembly, actors, options)
+    plan = _solve(assembly, actors, options, robot=cell is not None)
+    if cell:
+        from zap.robot.ready import for_robot  # slow to import
+
+        plan = for_robot(plan, cell)
     effort = Effort(time.monotonic() - started, tree.verifier_calls, tree.backtracks)
     return replace(plan, attempts=tuple(tree.attempts), effort=effort)
 
@@ -41,7 +50,7 @@ def out_of_budget(assembly: Assembly, options: Options) -> Plan:
     return Plan(assembly, "out_of_budget", tolerance, tolerance, blocked=blocked)
 
 
-def _solve(assembly: Assembly, actors: Actors, options: Options) -> Plan:
+def _solve(assembly: Assembly, actors: Actors, options: Options, robot: bool) -> Plan:
     plan = out_of_budget(assembly, options)
     searches: list[Ida] = []
     try:
@@ -56,9 +65,15 @@ def _solve(assembly: Assembly, actors: Actors, options: Options) -> Plan:
         )
         if survey.blocked:
             return replace(plan, status="no_plan", blocked=survey.blocked)
+        if robot:
+            from zap.robot.ready import obstacle_to
+
+            if blocked := obstacle_to(plan, survey):
+                return replace(plan, status="no_plan", blocked=blocked)
         searches = [Ida(actors, index, task) for index, task in enumerate(survey.tasks)]
         for ida in searches:
-            (strategy.greedy if options.greedy else strategy.cheapest)(ida)
+            thorough = strategy.unaided if robot else strategy.cheapest
+            (strategy.greedy if options.greedy else thorough)(ida)
             if ida.best is None:
                 return replace(plan, status="no_plan", blocked=_dead_end(ida, actors.tree, options))
     except OutOfTime:

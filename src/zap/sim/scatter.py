@@ -10,7 +10,7 @@ from zap.arrays import Floats, unit
 from zap.assembly.model import Mesh, Part
 from zap.assembly.pose import Pose
 from zap.cell.model import Area
-from zap.cell.resting import body_of, lying, resting_directions
+from zap.cell.resting import lying, toppled
 from zap.errors import InputError
 
 GAP = 0.03  # between parts: room for a finger of the gripper
@@ -45,7 +45,7 @@ def _free_place(
     mesh: Mesh, area: Area, outlines: list[Floats], gap: float, random: np.random.Generator
 ) -> tuple[Pose, Floats] | None:
     """A pose, and how far the part then reaches in each direction."""
-    down = _topple(mesh, unit(random.normal(size=3)))
+    down = toppled(mesh, unit(random.normal(size=3)))
     shadow = lying(mesh, down).apply(mesh.vertices)[:, :2]
     shadow = shadow[ConvexHull(shadow, qhull_options="QJ").vertices]
     others = np.roll(np.reshape(outlines, (-1, len(_ANGLES))), len(_ANGLES) // 2, axis=1)
@@ -56,14 +56,3 @@ def _free_place(
         if area.contains(points).all() and ((outline + others).min(axis=1) <= -gap).all():
             return lying(mesh, down, x, y, yaw), outline
     return None
-
-
-def _topple(mesh: Mesh, down: Floats) -> Floats:
-    """Where `down` points once the part has rolled over to lower its centre of mass."""
-    corners = body_of(mesh).corners
-    for step in np.geomspace(0.2, 0.005, 120):
-        lowest = corners[np.argmax(corners @ down)]
-        down = unit(down - step * unit(lowest - (lowest @ down) * down))
-    resting = resting_directions(mesh)
-    nearest: Floats = resting[np.argmax(resting @ down)]
-    return nearest

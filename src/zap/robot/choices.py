@@ -1,0 +1,149 @@
+"""Chooses the grasp for one step: one that works both where the part lies and where it goes."""
+
+import math
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import chain, islice
+
+import numpy as np
+
+from zap.arrays import Floats, norm
+from zap.assembly.plan import Step
+from zap.cell.resting import body_of, lying_matrix
+from zap.robot.collision import World, shape_of
+from zap.robot.grasps import Pinch
+from zap.robot.motion import Obstacle
+from zap.robot.rests import rests_of
+from zap.robot.site import Carry, Site, Visit, mass_of
+
+_TRIES = 12  # grasps that suit both ends by themselves, for which a whole motion is sought
+_ARM_FAILURES = 150  # after so many, the place counts as out of reach
+_SPACING = 0.025  # between a part that is put down and the others, for the cameras
+_LEAN = math.radians(54)
+
+_Release = tuple[int, Floats, float]  # a grasp, what points down, and the room that it needs
+
+
+class Choices:
+    """`world` holds all that stands still during the step, and not the step's own part."""
+
+    def __init__(self, site: Site, step: Step, world: World) -> None:
+        self._site, self._step, self._world = site, step, world
+        self.part = site.assembly.part(step.part)
+        self.rests = rests_of(self.part.mesh)
+        self.grips = self.rests.grips
+        self.insertions: dict[int, Visit | Obstacle] = {}
+        self._arm_failures = 0
+        self._strong = self.grips.strong(mass_of(self.part))
+        downward = -self.grips.tools[:, :3, 2] @ site.home(step.part).pose.rotation[2]
+        self._ease = self._strong * (downward > -0.05) * (1 + downward) / 2
+
+    def direct(self, pose: Floats) -> Carry | None:
+        """From the table at `pose` straight to the part's place."""
+        ease = self.rests.ease(-pose[2, :3]) * self._ease
+        for index in self.rests.ranked(ease.max(axis=0), 5 * _TRIES, self._inserts):
+            place = self.insertions[index]
+            assert isinstance(place, Visit)
+            for pick in self._picks(pose, index, ease):
+                if carry := self._carry(self.grips[index], pick, place):
+                    return carry
+        return None
+
+    def regrasp(self, pose: Floats) -> Carry | None:
+        """From the table at `pose` to a better way of lying on it."""
+        ease = self.rests.ease(-pose[2, :3]) * self._strong
+        for index, down, spacing in chain(
+            self._firmly(ease.max(axis=0)), self._tipping(ease.max(axis=0))
+        ):
+            for pick in self._picks(pose, index, ease):
+                for spot in islice(self._spots(down, spacing), 8):
+                    place = self._on_table(spot, self.grips[index])
+                    if place and (carry := self._carry(self.grips[index], pick, place)):
+                        return carry
+        return None
+
+    @cached_property
+    def by_rest(self) -> list[Pinch | None]:
+        """For each way of lying, a grasp that takes the part from there to its place."""
+        return [self._from_rest(rest) for rest in range(len(self.rests.downs))]
+
+    @cached_property
+    def regrasps(self) -> list[float]:
+        return self.rests.regrasps([pinch is not None for pinch in self.by_rest], self._strong)
+
+    def fetches(self, pinch: Pinch, place: Visit, down: Floats) -> bool:
+        """Whether the arm can bring the part from the parts area, where `down` points down."""
+        for spot in islice(self._site.spots(), 4):
+            pick = self._on_table(lying_matrix(self.part.mesh, down, *spot), pinch)
+            if pick and self._carry(pinch, pick, place):
+                return True
+        return False
+
+    def insertable(self) -> bool:
+        """Whether some grasp suits the part's place, however the part may get into the gripper."""
+        return any(True for _ in self.rests.ranked(self._ease, 1, self._inserts))
+
+    def _firmly(self, ease: Floats) -> Iterator[_Release]:
+        """Ways to put the part down so that it stays as it is put, the most useful first."""
+        rests = self.rests
+        for goal in np.argsort(self.regrasps, kind="stable"):
+            if rests.firm[goal] and np.isfinite(self.regrasps[goal]):
+                there, downs = rests.ease(rests.downs[goal]), rests.alike(rests.downs[goal])
+                for index in rests.ranked(ease * there.max(axis=0), 3 * _TRIES):
+                    yield index, downs[there[:, index].argmax()], _SPACING
+
+    def _tipping(self, ease: Floats) -> Iterator[_Release]:
+        """Ways to stand it on an edge so that it tips over, which is how a flat part is flipped."""
+        spacing = _SPACING + float(norm(body_of(self.part.mesh).corners).max())
+        for index in self.rests.ranked(ease, 10 * _TRIES):
+            for lean in (-_LEAN, _LEAN):
+                down = self.grips[index].tool[:3, :3] @ (0, math.sin(lean), math.cos(lean))
+                if np.isfinite(self.regrasps[self.rests.landing(down)]):
+                    yield index, down, spacing
+
+    def _from_rest(self, rest: int) -> Pinch | None:
+        rests = self.rests
+        for index in rests.ranked(rests.eases[rest] * self._ease, _TRIES, self._inserts):
+            place, down = self.insertions[index], rests.downs[rest]
+            assert isinstance(place, Visit)
+            turn = rests.symmetries[rests.ease(down)[:, index].argmax()]
+            if self.fetches(self.grips[index], place, down @ turn[:3, :3]):
+                return self.grips[index]
+        return None
+
+    def _inserts(self, index: int) -> bool:
+        if index not in self.insertions and self._arm_failures < _ARM_FAILURES:
+            found = self._site.insertion(self._world, self._step, self.grips[index])
+            self.insertions[index] = found
+            self._arm_failures += isinstance(found, Obstacle) and found.mover == "the arm"
+        return isinstance(self.insertions.get(index), Visit)
+
+    def _picks(self, pose: Floats, index: int, ease: Floats) -> Iterator[Visit]:
+        """A symmetric part offers the same grasp in several places."""
+        for turn in np.argsort(-ease[:, index], kind="stable")[:4]:
+            alike = pose @ self.rests.symmetries[turn]
+            if ease[turn, index] and (pick := self._on_table(alike, self.grips[index])):
+                yield pick
+
+    def _spots(self, down: Floats, spacing: float) -> Iterator[Floats]:
+        """Poses in the parts area with room all round."""
+        mesh, area = self.part.mesh, self._site.cell.parts_area
+        others = [
+            solid.pose.apply(shape_of(solid.mesh).corners) for solid in self._world.solids.values()
+        ]
+        lows, highs = (
+            np.array([end(points, axis=0) for points in others]) for end in (np.min, np.max)
+        )
+        for spot in self._site.spots():
+            pose = lying_matrix(mesh, down, *spot)
+            points = shape_of(mesh).corners @ pose[:3, :3].T + pose[:3, 3]
+            apart = (lows > points.max(axis=0) + spacing) | (highs < points.min(axis=0) - spacing)
+            if area.contains(points, _SPACING - spacing).all() and apart.any(axis=1).all():
+                yield pose
+
+    def _on_table(self, pose: Floats, pinch: Pinch) -> Visit | None:
+        visit = self._site.on_table(self._world, self.part, pose, pinch)
+        return visit if isinstance(visit, Visit) else None
+
+    def _carry(self, pinch: Pinch, pick: Visit, place: Visit) -> Carry | None:
+        return self._site.carry(self._world, self.part, pinch, pick, place)

@@ -1,0 +1,193 @@
+"""The ways in which the 2F-85 can pinch a part."""
+
+import math
+from functools import cached_property
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from zap.arrays import Bools, Floats, cross, dot, frame, norm, thinned, unit
+from zap.assembly.model import Mesh
+from zap.cell.resting import body_of
+from zap.geometry.surface import Surface
+from zap.robot.collision import NEAR, hand_shape, shape_of
+from zap.robot.model import PAD, STROKE, pad_reach
+
+GRIP_FORCE = 100.0  # N on each pad, of the gripper's 20 to 235
+PAD_FRICTION = 0.6
+INSERTION_FORCE = 10.0  # N
+WIDEST = STROKE - 0.006
+
+_SAFETY = 1.5
+_PLAY = 0.012  # how much wider than the part the fingers open
+_GIVE = 0.00025  # how far the rubber of a pad yields
+_SEEDS, _SAMPLES, _ANGLES, _RAISED = 48, 1500, 16, 150
+_DEPTHS = (0.003, 0.008, 0.016)  # of the fingertips beyond the point that they pinch
+_STEEPEST = math.cos(math.radians(58))  # of the gripper's lean from the vertical, at the table
+_LEVEL = 0.55  # the sine of the slope at which the fingers may close on a lying part
+_ROWS = PAD[1] / 2 - np.array([0.5, 2, 4, 6.5, 9.5, 13, 17, 22, 27, 32, 37]) / 1000  # from the tip
+_CELLS = np.array(list(product(np.linspace(-PAD[0] / 2, PAD[0] / 2, 7), _ROWS)))
+
+
+class Pinch(NamedTuple):
+    """One grasp, in the frame of the part's mesh."""
+
+    tool: Floats  # the pose of `tool0`
+    width: float
+
+    @property
+    def opening(self) -> float:
+        """The gap with which the fingers come and go."""
+        return min(STROKE, round(self.width + _PLAY, 3))
+
+
+class Grips:
+    """The candidate grasps of a mesh. `quality` is higher for larger, better centred contacts."""
+
+    def __init__(self, mesh: Mesh, downs: list[Floats]) -> None:
+        """`downs` are the ways in which it can lie."""
+        self.mesh, self._surface = mesh, Surface(mesh.vertices, mesh.faces, closed=True)
+        self._center, self._corners = body_of(mesh).center, body_of(mesh).corners
+        found = self._candidates()
+        sets = [found, *(self._raised(*found, down) for down in downs)]
+        tools, widths = (np.concatenate(arrays) for arrays in zip(*sets, strict=True))
+        patches = self._patches(tools, widths)
+        kept = patches[1] > 0
+        self.tools, self.widths = tools[kept], widths[kept]
+        self._spots, self._radii = (values[kept] for values in patches)
+        self._clear: dict[int, bool] = {}
+
+    def __getitem__(self, index: int) -> Pinch:
+        return Pinch(self.tools[index], float(self.widths[index]))
+
+    @cached_property
+    def quality(self) -> Floats:
+        lever = norm(self._spots - self._center)
+        return np.asarray(np.minimum(self._radii, 0.008) / 0.008 - lever / 0.08)
+
+    def ease(self, downs: Floats) -> Floats:
+        """(downs, grasps): from 0 for a grasp that the table rules out, to 1 from above."""
+        ease, room = self._at_table(self.tools, self.widths, downs)
+        return np.asarray(ease * (room > 0))
+
+    def strong(self, mass: float) -> Bools:
+        """Which of them hold the part's weight and the insertion force, from any side."""
+        return self._holds(self.tools, self.widths, self._spots, self._radii, mass)
+
+    def clear(self, index: int) -> bool:
+        """Whether only the pads touch the part."""
+        if index not in self._clear:
+            self._clear[index] = self._fits(self[index])
+        return self._clear[index]
+
+    def sound(self, pinch: Pinch, mass: float) -> bool:
+        """All these tests, for a grasp from elsewhere."""
+        if not 0 < pinch.width <= WIDEST:
+            return False
+        tools, widths = pinch.tool[None], np.array([pinch.width])
+        spots, radii = self._patches(tools, widths)
+        return bool(radii[0] and self._holds(tools, widths, spots, radii, mass)[0]) and self._fits(
+            pinch
+        )
+
+    def _at_table(self, tools: Floats, widths: Floats, downs: Floats) -> tuple[Floats, Floats]:
+        """How well the gripper is turned, and the room to spare between its tips and the table."""
+        x, y, z = (downs @ tools[:, :3, axis].T for axis in range(3))
+        tips = downs @ (tools[:, :3, 3] - self._center).T + z * (pad_reach(widths) + PAD[1] / 2)
+        tips += np.abs(y) * PAD[0] / 2 + np.abs(x) * (widths / 2 + _PLAY)
+        room = (downs @ self._corners.T).max(axis=1, keepdims=True) - tips - 1.2 * NEAR
+        return (z - np.abs(x) / 2) * ((z > _STEEPEST) & (np.abs(x) < _LEVEL)), room
+
+    def _raised(self, tools: Floats, widths: Floats, down: Floats) -> tuple[Floats, Floats]:
+        """The grasps that just meet the table, slid up the part's faces until they clear it."""
+        (ease,), (room,) = self._at_table(tools, widths, down[None])
+        low = thinned(np.flatnonzero((ease > 0) & (room < 0) & (room > -0.01)), _RAISED)
+        tools, axes = tools[low], tools[low, :3, 0]
+        slide = down - axes * (axes @ down)[:, None]
+        tools[:, :3, 3] += slide * ((room[low] - NEAR / 2) / (slide @ down))[:, None]
+        return tools, widths[low]
+
+    def _fits(self, pinch: Pinch) -> bool:
+        part, here = shape_of(self.mesh), np.eye(4)[None]
+        gaps = pinch.width + 2 * NEAR + 0.002, pinch.opening
+        return not any(hand_shape(gap, NEAR).meets(pinch.tool[None], part, here) for gap in gaps)
+
+    def _holds(
+        self, tools: Floats, widths: Floats, spots: Floats, radii: Floats, mass: float
+    ) -> Bools:
+        """The load must lie inside the ellipsoid of what two soft pads can bear."""
+        load, friction = _SAFETY * (9.81 * mass + INSERTION_FORCE), 2 * PAD_FRICTION * GRIP_FORCE
+        lever, radii = self._center - spots, np.maximum(radii, 1e-6)
+        twist = norm(cross(lever, tools[:, :3, 0])) / (friction * radii)
+        pry = norm(lever) / (2 * GRIP_FORCE * radii + friction * widths / 2)
+        return np.asarray(load * np.sqrt(friction**-2 + twist**2 + pry**2) <= 1)
+
+    def _patches(self, tools: Floats, widths: Floats) -> tuple[Floats, Floats]:
+        """The middle and mean radius of the area that both pads press. The radius is 0 if none."""
+        middles = tools[:, :3, 3] + tools[:, :3, 2] * pad_reach(widths)[:, None]
+        points = middles[:, None] + _CELLS @ tools[:, :3, 1:3].transpose(0, 2, 1)
+        pressed = np.ones(points.shape[:2], bool)
+        for side in (-1, 1):
+            outward = np.broadcast_to(side * tools[:, None, :3, 0], points.shape)
+            origins = points + outward * (widths[:, None, None] + _PLAY) / 2
+            depth = self._surface.cast(origins.reshape(-1, 3), -outward.reshape(-1, 3))
+            depth = depth.reshape(pressed.shape) - _PLAY / 2
+            pressed &= (depth < _GIVE) & (depth.min(axis=1, keepdims=True) > -_GIVE)
+        counts = pressed.sum(axis=1)
+        weights = pressed / np.maximum(counts, 1)[:, None]
+        spots = (weights[..., None] * points).sum(axis=1)
+        return spots, (weights * norm(points - spots[:, None])).sum(axis=1) * (counts >= 2)
+
+    def _candidates(self) -> tuple[Floats, Floats]:
+        """Every approach round each line between two opposite faces."""
+        surface, tools, widths = self._surface, [np.empty((0, 4, 4))], [np.empty(0)]
+        angles = np.repeat(np.arange(_ANGLES) * math.tau / _ANGLES, len(_DEPTHS))[:, None]
+        depths = np.tile(_DEPTHS, _ANGLES)[:, None]
+        for middle, axis, width in zip(*self._seeds(), strict=True):
+            square = surface.areas * (np.abs(surface.normals @ axis) < 0.01)
+            first = surface.normals[square.argmax()] if square.any() else frame(axis)[0]
+            second = unit(cross(axis, first))
+            approach = np.cos(angles) * cross(second, axis) + np.sin(angles) * second
+            tool = np.tile(np.eye(4), (len(angles), 1, 1))
+            tool[:, :3, 0], tool[:, :3, 1], tool[:, :3, 2] = axis, cross(approach, axis), approach
+            tool[:, :3, 3] = middle + approach * (depths - PAD[1] / 2 - pad_reach(width))
+            tools.append(tool)
+            widths.append(np.full(len(tool), width))
+        return np.concatenate(tools), np.concatenate(widths)
+
+    def _seeds(self) -> tuple[Floats, Floats, Floats]:
+        """The middles, directions and lengths of such lines, well spread from the centre out."""
+        surface, random = self._surface, np.random.default_rng(0)
+        faces = random.choice(len(surface.faces), _SAMPLES, p=surface.areas / surface.areas.sum())
+        shares = random.dirichlet((2, 2, 2), _SAMPLES)
+        points, normals = (
+            np.einsum("nk,nkd->nd", shares, surface.triangles[faces]),
+            surface.normals[faces],
+        )
+        # Add the points of the same planes that lie straight out from the centre of mass.
+        central = self._center + normals * dot(points - self._center, normals)[:, None]
+        on_surface = surface.nearest(central).distance < 1e-5
+        points, normals = np.r_[central[on_surface], points], np.r_[normals[on_surface], normals]
+        # A line ends at the first face that it leaves by, or crosses hollows to the last.
+        inner = surface.cast(points - 1e-5 * normals, -normals) + 1e-5
+        outer = STROKE - surface.cast(points - STROKE * normals, normals)
+        points, normals, widths = (
+            np.r_[points, points],
+            np.r_[normals, normals],
+            np.r_[outer, inner],
+        )
+        narrow = (widths > 0.001) & (widths <= WIDEST)
+        points, normals, widths = points[narrow], normals[narrow], widths[narrow]
+        if not len(widths):
+            return points, normals, widths
+        opposite = surface.normals[surface.nearest(points - normals * widths[:, None]).face]
+        middles = points - normals * widths[:, None] / 2
+        lever = norm(middles - self._center)
+        apart = np.where(dot(opposite, normals) < -0.995, 1.0, 0.0)
+        chosen: list[int] = []
+        while len(chosen) < _SEEDS and apart.max() > 0.003:
+            chosen.append(best := int((apart / (lever + 0.02)).argmax()))
+            turned = 0.03 * norm(cross(normals, normals[best])) + np.abs(widths - widths[best])
+            apart = np.minimum(apart, norm(middles - middles[best]) + turned)
+        return middles[chosen], normals[chosen], widths[chosen]

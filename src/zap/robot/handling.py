@@ -1,0 +1,115 @@
+"""The robot's part of the twin's verdict on a step."""
+
+from collections import Counter
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+
+from zap.arrays import as_vector
+from zap.assembly.model import Assembly, Part
+from zap.assembly.plan import Grasp, Rejection, Stance, Step
+from zap.assembly.pose import Pose
+from zap.cell.model import Cell
+from zap.deadline import Deadline
+from zap.robot.choices import Choices
+from zap.robot.fixture import placement_in
+from zap.robot.grasps import WIDEST, Pinch
+from zap.robot.model import PAYLOAD, STROKE
+from zap.robot.motion import Load, Obstacle
+from zap.robot.rests import rests_of
+from zap.robot.site import Site, mass_of
+from zap.words import listing, millimetres
+
+
+class RobotHandling:
+    """Implements `zap.twin.verdict.Handling` for a UR5e with a 2F-85."""
+
+    def __init__(self, assembly: Assembly, cell: Cell, deadline: Deadline) -> None:
+        self._assembly, self._cell, self._deadline = assembly, cell, deadline
+        self._site = cache(self._new_site)
+        self._insert = cache(self._judge)
+
+    def load(self, stance: Stance) -> Rejection | None:
+        for part in self._assembly.parts:
+            self._deadline.check()
+            if part.name != stance.onto and (reason := _unliftable(part)):
+                return Rejection("grasp", part.name, (), reason)
+        site = self._site(stance)
+        park = site.motions.kinematics.park[None]
+        if found := site.motions.blocked(site.world([stance.onto]), park, Load(STROKE)):
+            reason = f"With {stance.onto} in the fixture the robot cannot park: {explain(found)}."
+            return Rejection("reach", stance.onto, (), reason)
+        return None
+
+    def insert(self, step: Step, work: tuple[str, ...]) -> Step | Rejection:
+        if step.hold or step.carry:
+            held = (*step.hold, *step.carry)
+            reason = f"{step.part} needs a second hand, to hold {listing(held)}."
+            return Rejection("stability", step.part, held, reason, path=step.path)
+        found = self._insert(replace(step, rationale=""), work)
+        return found if isinstance(found, Rejection) else replace(step, grasps=found)
+
+    def _new_site(self, stance: Stance) -> Site:
+        placement = placement_in(self._cell, self._assembly, stance)
+        return Site(self._cell, self._assembly, stance.onto, placement, self._deadline)
+
+    def _judge(self, step: Step, work: tuple[str, ...]) -> tuple[Grasp, ...] | Rejection:
+        site = self._site(step.stance)
+        if obstacle := site.path_hit(step):
+            return _rejection(site, step, obstacle, None)
+        choices = Choices(site, step, site.world(work))
+        if grasps := [_stored(choices.part, pinch) for pinch in choices.by_rest if pinch]:
+            return tuple(dict.fromkeys(grasps))
+        if choices.insertable():
+            reason = f"No grasp that can insert {step.part} can also take it from the table."
+            return Rejection("grasp", step.part, (), reason, path=step.path)
+        failed = {
+            i: found for i, found in choices.insertions.items() if isinstance(found, Obstacle)
+        }
+        if not failed:
+            reason = f"{step.part} could only be held from below."
+            return Rejection("grasp", step.part, (), reason, path=step.path)
+        # A grasp that had room and failed for the arm came nearer to working.
+        nearest = {i: found for i, found in failed.items() if found.mover == "the arm"} or failed
+        commonest = Counter(found.other for found in nearest.values()).most_common(1)[0][0]
+        index = next(i for i, found in nearest.items() if found.other == commonest)
+        return _rejection(site, step, failed[index], _stored(choices.part, choices.grips[index]))
+
+
+def explain(obstacle: Obstacle) -> str:
+    if obstacle.other:
+        return f"{obstacle.mover} would hit {obstacle.other}"
+    return "it is out of reach, within the arm's limits and clear of singularities"
+
+
+def _stored(part: Part, pinch: Pinch) -> Grasp:
+    return Grasp(Pose.from_matrix(part.pose.matrix @ pinch.tool), pinch.width)
+
+
+def _unliftable(part: Part) -> str | None:
+    mass, grips = mass_of(part), rests_of(part.mesh).grips
+    if mass > PAYLOAD:
+        return f"{part.name} is too heavy: {mass:.1f} kg, and the arm lifts {PAYLOAD:.1f} kg."
+    if not any(map(grips.clear, range(len(grips.widths)))):
+        return (
+            f"{part.name} is too wide for the gripper, or has no two opposite faces "
+            f"within {millimetres(WIDEST)} that the fingers can reach."
+        )
+    if not any(map(grips.clear, np.flatnonzero(grips.strong(mass)).tolist())):
+        return f"{part.name} is too heavy for any grasp: at {mass:.2g} kg it would slip or twist."
+    return None
+
+
+def _rejection(site: Site, step: Step, obstacle: Obstacle, grasp: Grasp | None) -> Rejection:
+    point = obstacle.point and as_vector(site.placement.inverse().apply(np.array(obstacle.point)))
+    return Rejection(
+        "reach" if obstacle.mover == "the arm" else "grasp",
+        step.part,
+        (obstacle.other,) if obstacle.other in site.assembly.names else (),
+        f"The robot cannot insert {step.part}: {explain(obstacle)}.",
+        point,
+        step.path,
+        grasp,
+        obstacle.joints,
+    )

@@ -1,0 +1,37 @@
+"""The small search for a hole that a part has missed."""
+
+import math
+
+import numpy as np
+
+from zap.arrays import Floats, frame, norm, unit
+
+_NUDGE = 0.00025  # one step down a chamfer
+_PROGRESS = 0.0001  # the least advance that counts
+_STALLS = 3  # nudges without one, before the force is taken for mere friction
+_PITCH, _GOLDEN_ANGLE = 0.00025, math.pi * (3 - math.sqrt(5))
+_REACH, _TOUCHES = 0.003, 120
+
+
+class HoleSearch:
+    """Gives way to a chamfer while that leads deeper, and otherwise probes in a spiral."""
+
+    def __init__(self) -> None:
+        self.offset: Floats = np.zeros(3)  # from the planned path
+        self._anchor = self.offset  # where the part last advanced
+        self._least = math.inf
+        self._stalls = self._touches = 0
+
+    def correct(self, force: Floats, ahead: Floats, left: float) -> bool:
+        """Choose the next offset, after a touch with `left` to go. False to give up."""
+        if left < self._least - _PROGRESS:
+            self._anchor, self._least, self._stalls = self.offset, left, 0
+        self._stalls, self._touches = self._stalls + 1, self._touches + 1
+        if self._stalls <= _STALLS:
+            self.offset = self.offset + _NUDGE * unit(force - (force @ ahead) * ahead)
+        else:
+            count = self._stalls - _STALLS
+            x, y, _ = frame(ahead) * _PITCH * math.sqrt(count)
+            angle = _GOLDEN_ANGLE * count
+            self.offset = self._anchor + x * math.cos(angle) + y * math.sin(angle)
+        return bool(norm(self.offset) <= _REACH) and self._touches < _TOUCHES

@@ -1,0 +1,65 @@
+"""What to print for a plan: its parts and its fixture, as STL files in millimetres."""
+
+import csv
+import io
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+import trimesh
+
+from zap.assembly.model import Mesh
+from zap.assembly.plan import Plan
+from zap.assembly.pose import IDENTITY, Pose
+from zap.cell.load import cell_from
+from zap.cell.resting import lying, resting_directions
+from zap.errors import InputError
+from zap.geometry.symmetry import identical_parts
+from zap.robot.fixture import fixture_for
+
+LIST = "kit.csv"
+
+
+class Item(NamedTuple):
+    file: str
+    parts: tuple[str, ...]  # one name for each copy
+    stl: bytes
+
+
+def kit_of(plan: Plan) -> list[Item]:
+    """Each distinct part lies on its largest face. Only a robot-ready plan has a fixture."""
+    items = []
+    for number, kind in enumerate(identical_parts(plan.assembly.parts), 1):
+        names = tuple(kind.members)
+        stem = re.sub(r"\W+", "-", names[0])[:40].strip("-")
+        pose = lying(kind.mesh, resting_directions(kind.mesh)[0])
+        items.append(Item(f"{number:02}-{stem}-x{len(names)}.stl", names, _stl(kind.mesh, pose)))
+    if plan.steps and plan.cell and plan.placement:
+        cell, base = cell_from(plan.cell), plan.steps[0].onto
+        fixture = fixture_for(cell, plan.assembly, base, plan.placement, printed=True)
+        items.append(Item("fixture-x1.stl", ("fixture",), _stl(fixture.mesh, IDENTITY)))
+    return items
+
+
+def write_kit(items: list[Item], folder: Path) -> None:
+    """Write the files and their list. Nothing that differs from them is overwritten."""
+    table = io.StringIO()
+    rows = [(item.file, len(item.parts), " ".join(item.parts)) for item in items]
+    csv.writer(table).writerows([("file", "quantity", "parts"), *rows])
+    files = {folder / item.file: item.stl for item in items} | {
+        folder / LIST: table.getvalue().encode()
+    }
+    try:
+        for path, content in files.items():
+            if path.exists() and path.read_bytes() != content:
+                raise InputError(f"{path}: differs from this plan's kit; move it, or give --out")
+        folder.mkdir(parents=True, exist_ok=True)
+        for path, content in files.items():
+            path.write_bytes(content)
+    except OSError as error:
+        raise InputError(f"{folder}: cannot write the kit: {error.strerror}") from error
+
+
+def _stl(mesh: Mesh, pose: Pose) -> bytes:
+    scaled = trimesh.Trimesh(1000 * pose.apply(mesh.vertices), mesh.faces, process=False)
+    return bytes(scaled.export(file_type="stl"))

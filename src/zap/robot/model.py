@@ -1,0 +1,149 @@
+"""The shapes of the UR5e and the 2F-85, from the descriptions in airo-models.
+
+The gripper's frame is the arm's `tool0`: z points out between the fingers, which close along x.
+"""
+
+import math
+from functools import cache
+from pathlib import Path
+from xml.etree import ElementTree
+
+import airo_models
+import mujoco
+import numpy as np
+import trimesh
+
+from zap.arrays import Floats
+from zap.assembly.model import Mesh
+from zap.assembly.pose import Pose
+from zap.assembly.repair import concatenate
+from zap.cell.model import Cell, Solid
+from zap.robot.kinematics import link_frames
+
+LINKS = (
+    *("base_link_inertia", "shoulder_link", "upper_arm_link", "forearm_link"),
+    *("wrist_1_link", "wrist_2_link", "wrist_3_link"),
+)
+HAND = "hand/"  # starts the names of the gripper's bodies and joints
+STROKE = 0.085
+PAD = (0.022, 0.0375)  # width and length
+PAYLOAD = 5.0 - 0.925  # kg: the arm's, less the gripper
+
+_COUPLING = 0.011
+# The pads hang on parallelograms: the length and open angle of a link, and the fixed offsets.
+_LINK, _OPEN = math.hypot(0.0376, 0.043), math.atan2(0.0376, 0.043)
+_SIDEWAYS, _FORWARD = 0.005406, 0.087324
+
+
+def finger_angle(gap: float) -> float:
+    """The knuckles' angle: 0 is open."""
+    return _OPEN - math.asin((gap / 2 - _SIDEWAYS) / _LINK)
+
+
+def finger_gap(angle: float) -> float:
+    return 2 * (_SIDEWAYS + _LINK * math.sin(_OPEN - angle))
+
+
+def pad_reach(gap: Floats) -> Floats:
+    """From `tool0` to the middle of the pads, which advance as they close."""
+    return np.asarray(_COUPLING + _FORWARD + np.sqrt(_LINK**2 - (gap / 2 - _SIDEWAYS) ** 2))
+
+
+def follower_sign(joint: str) -> float:
+    """How a joint of the gripper turns with the knuckles."""
+    return -1.0 if "inner_finger" in joint else 1.0
+
+
+def robot_spec() -> mujoco.MjSpec:
+    """The arm with the gripper on it, as collision meshes and without motors."""
+    arm, hand = _read("ur5e"), _read("robotiq_2f_85")
+    wrist = arm.body(LINKS[-1])
+    coupling = wrist.add_body(name=f"{HAND}coupling")
+    coupling.add_geom(
+        type=mujoco.mjtGeom.mjGEOM_CYLINDER,
+        size=(0.0375, _COUPLING / 2, 0),
+        pos=(0, 0, _COUPLING / 2),
+    )
+    coupling.add_frame(pos=(0, 0, _COUPLING)).attach_body(hand.body("base_link"), HAND, "")
+    return arm
+
+
+@cache
+def link_meshes() -> tuple[Mesh, ...]:
+    """The arm's links, each in its own frame."""
+    model, data = _posed(STROKE)
+    bodies = [model.body(name).id for name in LINKS]
+    return tuple(concatenate(_meshes(model, data, [body], body)) for body in bodies)
+
+
+@cache
+def hand_meshes(gap: float) -> tuple[Mesh, ...]:
+    """The gripper's rigid pieces, in `tool0`."""
+    model, data = _posed(gap)
+    bodies = [body for body in range(model.nbody) if model.body(body).name.startswith(HAND)]
+    return tuple(_meshes(model, data, bodies, model.body(LINKS[-1]).id))
+
+
+def robot_solids(cell: Cell, joints: Floats, gap: float) -> list[Solid]:
+    """The arm's links and then the gripper, as they stand in the cell."""
+    poses = [Pose.from_matrix(frame) for frame in link_frames(cell.robot.base.matrix, joints)]
+    hand = Solid(concatenate(list(hand_meshes(round(gap, 3)))), poses[-1])
+    return [*map(Solid, link_meshes(), poses), hand]
+
+
+def _read(name: str) -> mujoco.MjSpec:
+    path = Path(airo_models.get_urdf_path(name))
+    robot = ElementTree.fromstring(path.read_text().replace("drake:", "drake_"))
+    for mesh in robot.iter("mesh"):
+        mesh.set("filename", str((path.parent / mesh.attrib["filename"]).resolve()))
+    for joint in robot.findall("joint"):
+        for mimic in joint.findall("mimic"):
+            joint.remove(mimic)
+    settings = {"fusestatic": "false", "strippath": "false", "discardvisual": "true"}
+    ElementTree.SubElement(ElementTree.SubElement(robot, "mujoco"), "compiler", settings)
+    return mujoco.MjSpec.from_string(ElementTree.tostring(robot, encoding="unicode"))
+
+
+@cache
+def _compiled() -> mujoco.MjModel:
+    return robot_spec().compile()
+
+
+def _posed(gap: float) -> tuple[mujoco.MjModel, mujoco.MjData]:
+    model = _compiled()
+    data = mujoco.MjData(model)
+    for joint in range(6, model.njnt):
+        data.qpos[joint] = follower_sign(model.joint(joint).name) * finger_angle(gap)
+    mujoco.mj_kinematics(model, data)
+    return model, data
+
+
+def _meshes(
+    model: mujoco.MjModel, data: mujoco.MjData, bodies: list[int], frame: int
+) -> list[Mesh]:
+    meshes = []
+    for geom in np.flatnonzero(np.isin(model.geom_bodyid, bodies)):
+        mesh = _geom_mesh(int(geom))
+        points = mesh.vertices @ data.geom_xmat[geom].reshape(3, 3).T + data.geom_xpos[geom]
+        meshes.append(
+            Mesh((points - data.xpos[frame]) @ data.xmat[frame].reshape(3, 3), mesh.faces)
+        )
+    return meshes
+
+
+@cache
+def _geom_mesh(index: int) -> Mesh:
+    model = _compiled()
+    geom, kinds = model.geom(index), mujoco.mjtGeom
+    if geom.type[0] == kinds.mjGEOM_MESH:
+        mesh = geom.dataid[0]
+        vertices = model.mesh_vert[model.mesh_vertadr[mesh] :][: model.mesh_vertnum[mesh]]
+        faces = model.mesh_face[model.mesh_faceadr[mesh] :][: model.mesh_facenum[mesh]]
+        return Mesh(vertices.astype(np.float64), faces.astype(np.int64))
+    if geom.type[0] == kinds.mjGEOM_BOX:
+        shape = trimesh.creation.box(2 * geom.size)
+    elif geom.type[0] == kinds.mjGEOM_CYLINDER:
+        shape = trimesh.creation.cylinder(geom.size[0], 2 * geom.size[1])
+    else:
+        shape = trimesh.creation.icosphere(2, geom.size[0])
+    return Mesh(np.array(shape.vertices), np.array(shape.faces))

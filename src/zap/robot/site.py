@@ -1,0 +1,153 @@
+"""The building site: the fixture in its cell, and the robot's moves for one part."""
+
+import math
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from zap.arrays import Floats
+from zap.assembly.model import Assembly, Part
+from zap.assembly.plan import Step
+from zap.assembly.pose import Pose
+from zap.cell.model import Cell, Fixture, Solid
+from zap.cell.resting import body_of
+from zap.deadline import Deadline
+from zap.robot.collision import NEAR, World, furniture, hand_shape, shape_of
+from zap.robot.fixture import fixture_for
+from zap.robot.grasps import Pinch
+from zap.robot.motion import Load, Motions, Obstacle, line, screws
+
+FIXTURE = "the fixture"
+
+_UP = np.array([0.0, 0.0, 1.0])
+_LIFT = 0.04  # above the start of a path
+_HOVER = 0.07  # above the table
+_BACK = 0.03  # from the fingertips to the part, once they have let go
+
+
+class Visit(NamedTuple):
+    """The joint angles of two straight moves, each from free space to the same place."""
+
+    loaded: Floats  # with the part in the gripper
+    empty: Floats  # with the fingers open
+
+
+class Carry(NamedTuple):
+    """Takes a part from the table to somewhere else."""
+
+    pinch: Pinch
+    pick: Visit
+    transfer: Floats  # corners
+    place: Visit
+
+
+class Site:
+    def __init__(
+        self, cell: Cell, assembly: Assembly, base: str, placement: Pose, deadline: Deadline
+    ) -> None:
+        self.cell, self.assembly, self.placement = cell, assembly, placement
+        self.fixture = fixture_for(cell, assembly, base, placement)
+        self.motions = Motions(cell, deadline)
+        self._bare = World({**furniture(cell), FIXTURE: self.fixture})
+
+    def home(self, name: str) -> Solid:
+        """A part in its assembled place in the cell."""
+        part = self.assembly.part(name)
+        return Solid(part.mesh, self.placement @ part.pose)
+
+    def world(self, work: Iterable[str]) -> World:
+        return self._bare.plus({name: self.home(name) for name in work})
+
+    def unseen(self, work: Iterable[str]) -> dict[str, Solid]:
+        """A block over the parts area, as high as a loose part can stand."""
+        loose = [part for part in self.assembly.parts if part.name not in work]
+        height = max(np.ptp(part.mesh.vertices, axis=0).max() for part in loose)
+        area = self.cell.parts_area
+        (x, y, _), (width, length) = area.corners.mean(axis=0), np.subtract(area.high, area.low)
+        return {"the parts area": Fixture(Pose(x, y, height), (width, length, height)).plate}
+
+    def path_hit(self, step: Step) -> Obstacle | None:
+        """Whether the part itself meets the cell on its path. It may end on the fixture's slab."""
+        part = self.assembly.part(step.part)
+        shape = shape_of(part.mesh)
+        poses = self.placement.matrix @ screws(step.path, part.pose.apply(shape.corners))
+        poses[:, 2, 3] += 0.0005
+        hit = self._bare.hit(shape, poses @ part.pose.matrix)
+        return hit and Obstacle(step.part, hit.other, hit.point)
+
+    def insertion(self, world: World, step: Step, pinch: Pinch) -> Visit | Obstacle:
+        part, home = self.assembly.part(step.part), self.home(step.part)
+        seated = home.pose.matrix @ pinch.tool
+        if obstacle := _cramped(world, seated, pinch):
+            return obstacle
+        tool = part.pose.matrix @ pinch.tool
+        corners = hand_shape(pinch.width, NEAR).corners @ tool[:3, :3].T + tool[:3, 3]
+        poses = self.placement.matrix @ screws(step.path, corners) @ tool
+        # The part comes to its path from above, or from farther out if the work overhangs it.
+        outward = poses[0, :3, 3] - poses[1, :3, 3]
+        lift = _UP if outward[2] > -1e-6 else outward / np.linalg.norm(outward)
+        lead = line(poses[0], _LIFT * lift)[:0:-1]
+        if hit := world.hit(shape_of(part.mesh), lead @ np.linalg.inv(pinch.tool)):
+            return Obstacle(step.part, hit.other, hit.point)
+        return self._visit(world, np.r_[lead, poses], part, pinch)
+
+    def on_table(self, world: World, part: Part, pose: Floats, pinch: Pinch) -> Visit | Obstacle:
+        """Picks the part up from `pose`, or puts it down there. `world` is without it."""
+        tool = pose @ pinch.tool
+        if obstacle := _cramped(world, tool, pinch):
+            return obstacle
+        poses = line(tool, _HOVER * _UP)[::-1]
+        if hit := world.hit(shape_of(part.mesh), poses @ np.linalg.inv(pinch.tool), table=False):
+            return Obstacle(part.name, hit.other, hit.point)
+        return self._visit(world, poses, part, pinch)
+
+    def carry(
+        self, world: World, part: Part, pinch: Pinch, pick: Visit, place: Visit
+    ) -> Carry | None:
+        corners = self.motions.transit(world, pick.loaded[0], place.loaded[0], load_of(part, pinch))
+        return None if corners is None else Carry(pinch, pick, corners, place)
+
+    def spots(self) -> Iterator[tuple[float, float, float]]:
+        """Places and headings in the parts area, from its middle outwards."""
+        low, high = np.array(self.cell.parts_area.low), np.array(self.cell.parts_area.high)
+        shares = [(x, y) for x in np.linspace(0.2, 0.8, 5) for y in np.linspace(0.14, 0.86, 7)]
+        for share in sorted(shares, key=lambda share: math.dist(share, (0.5, 0.5))):
+            x, y = low + share * (high - low)
+            yield from ((x, y, quarter * math.pi / 2) for quarter in range(4))
+
+    def _visit(self, world: World, poses: Floats, part: Part, pinch: Pinch) -> Visit | Obstacle:
+        loaded = self.motions.straight(world, poses, pinch.width)
+        if isinstance(loaded, Obstacle):
+            return loaded
+        if obstacle := self.motions.blocked(world, loaded[:1], load_of(part, pinch)):
+            return obstacle
+        tool, inverse = poses[-1], np.linalg.inv(pinch.tool)
+        world = world.plus({part.name: Solid(part.mesh, Pose.from_matrix(tool @ inverse))})
+        body = body_of(part.mesh)
+        nearest = ((body.corners + body.center) @ inverse[2, :3]).min() + inverse[2, 3]
+        depth = hand_shape(pinch.opening, NEAR).corners[:, 2].max() - nearest
+        back = line(tool, -tool[:3, 2] * (min(depth, 0.08) + _BACK))
+        away = np.r_[back, line(back[-1], _LIFT * _UP)[1:]]
+        empty = self.motions.straight(world, away, pinch.opening, loaded[-1])
+        if isinstance(empty, Obstacle):
+            return empty
+        return self.motions.blocked(world, empty[-1:], Load(pinch.opening)) or Visit(
+            loaded, empty[::-1]
+        )
+
+
+def load_of(part: Part, pinch: Pinch) -> Load:
+    return Load(pinch.width, part.mesh, np.linalg.inv(pinch.tool))
+
+
+def mass_of(part: Part) -> float:
+    return float(body_of(part.mesh).volume * part.density)
+
+
+def _cramped(world: World, tool: Floats, pinch: Pinch) -> Obstacle | None:
+    """The quick test that most grasps fail: room for the fingers, open and closed."""
+    for gap in (pinch.opening, pinch.width):
+        if hit := world.hit(hand_shape(gap, NEAR), tool[None]):
+            return Obstacle("the gripper", hit.other, hit.point)
+    return None

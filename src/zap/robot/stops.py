@@ -1,0 +1,28 @@
+"""Why a build ends early."""
+
+from typing import Literal
+
+from zap.errors import ZapError
+
+Code = Literal[
+    "not_robot_ready",
+    "plan_invalid",  # it does not hold in the current cell
+    "not_ready",  # the cell is not in a state to start or resume
+    "cancelled",
+    "force_limit",
+    "stale_state",
+    "arm_fault",
+    "perception",
+    "no_motion",
+    "grasp_failed",
+    "insertion_failed",
+    "inspection_failed",
+]
+
+
+class Stopped(ZapError):
+    """The arm stands still, the gripper keeps what it holds, and nothing resumes by itself."""
+
+    def __init__(self, code: Code, message: str) -> None:
+        super().__init__(message)
+        self.code: Code = code
