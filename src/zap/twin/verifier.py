@@ -221,16 +221,21 @@ class Twin:
 
     def _holds(self, loads: list[Load], most: int | None) -> int | None:
         """Once the simulation has overruled the statics, it checks every answer from then on."""
-        while True:
-            held = 0
+        certain, tried = 0, set()
+        while most is None or certain.bit_count() <= most:
+            held = certain
             for load in loads:
                 spare = None if most is None else most - held.bit_count()
                 more = self._support.holds(load.holding(held), spare)
                 if more is None:
                     return None
                 held |= more
-            if not self._overruled or not self._fell(loads, held):
+            if not self._overruled or not (fell := self._fell(loads, held)):
                 return held
+            if held in tried:
+                certain = held | fell
+            tried.add(held)
+        return None
 
     def _fell(self, loads: list[Load], held: int) -> int:
         return next(filter(None, (self._support.simulate(load.holding(held)) for load in loads)), 0)
