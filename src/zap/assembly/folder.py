@@ -51,7 +51,7 @@ def write_plan(plan: Plan, folder: Path, extras: Mapping[str, bytes] = NO_EXTRAS
     for part in plan.assembly.parts:
         if part.mesh not in stored:
             origin = _origin(part.mesh)
-            content = _to_stl(part.mesh, origin)
+            content = to_stl(part.mesh, origin)
             stored[part.mesh] = (_mesh_path(part.name, content), origin)
             meshes[stored[part.mesh][0]] = content
         path, origin = stored[part.mesh]
@@ -119,7 +119,7 @@ def _mesh_path(name: str, content: bytes) -> str:
     return f"meshes/{words or 'part'}-{hashlib.sha256(content).hexdigest()[:12]}.stl"
 
 
-def _to_stl(mesh: Mesh, origin: Floats) -> bytes:
+def to_stl(mesh: Mesh, origin: Floats) -> bytes:
     corners = (mesh.vertices - origin).take(mesh.faces, axis=0)
     triangles = np.zeros(len(corners), _STL_TRIANGLE)
     triangles["corners"] = corners
