@@ -53,7 +53,7 @@ class Choices:
         """From the table at `pose` to a better way of lying on it."""
         ease = self.rests.ease(-pose[2, :3]) * self._strong
         for index, down, spacing in chain(
-            self._firmly(ease.max(axis=0)), self._tipping(ease.max(axis=0))
+            self._firmly(ease.max(axis=0)), self._tipping(ease[0], -pose[2, :3])
         ):
             for pick in self._picks(pose, index, ease):
                 for spot in islice(self._spots(down, spacing), 8):
@@ -92,14 +92,17 @@ class Choices:
                 for index in rests.ranked(ease * there.max(axis=0), 3 * _TRIES):
                     yield index, downs[there[:, index].argmax()], _SPACING
 
-    def _tipping(self, ease: Floats) -> Iterator[_Release]:
+    def _tipping(self, ease: Floats, now: Floats) -> Iterator[_Release]:
         """Ways to stand it on an edge so that it tips over, which is how a flat part is flipped."""
         spacing = _SPACING + float(norm(body_of(self.part.mesh).corners).max())
-        for index in self.rests.ranked(ease, 10 * _TRIES):
-            for lean in (-_LEAN, _LEAN):
-                down = self.grips[index].tool[:3, :3] @ (0, math.sin(lean), math.cos(lean))
-                if np.isfinite(self.regrasps[self.rests.landing(down)]):
-                    yield index, down, spacing
+        leans = np.array([(0, math.sin(lean), math.cos(lean)) for lean in (-_LEAN, _LEAN)])
+        downs = self.grips.tools[:, :3, :3] @ leans.T
+        # The further it is turned, the surer it is not to fall back.
+        turned = -(now @ downs)
+        for index in self.rests.ranked((ease > 0) * 10 * (1 + turned.max(axis=1)), 5 * _TRIES):
+            down = downs[index, :, turned[index].argmax()]
+            if np.isfinite(self.regrasps[self.rests.landing(down)]):
+                yield index, down, spacing
 
     def _from_rest(self, rest: int) -> Pinch | None:
         rests = self.rests

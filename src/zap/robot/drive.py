@@ -16,12 +16,13 @@ from zap.robot.timing import timed
 
 FORCE_LIMIT = 80.0  # N: any more ends the build
 MAX_AGE = 0.2  # seconds
-FREE_SPEED, CONTACT_SPEED = 0.1, 0.008  # m/s on straight moves
+FREE_SPEED, CONTACT_SPEED = 0.1, 0.005  # m/s on straight moves
 
 _OFF_COURSE = 0.02  # radians between where the arm is and where a motion starts or ends
 _OVERDUE = 300  # polls
 _PRESS = 0.001  # beyond the end of the path, so that the part is felt to arrive
 _SEATED = 0.0012  # short of the end of the path, at most
+_NEARLY = 0.003  # the same, for a part that is in its hole and goes no deeper
 _EASE = 0.0006
 
 
@@ -62,7 +63,7 @@ class Drive:
         poses = np.r_[poses, beyond[None]]
         tare, search, index = self._force(self.state()), HoleSearch(), 0
         while True:
-            force = self._shifted(poses[index:], search.offset, tare, INSERTION_FORCE)
+            force = self._shifted(poses[index:], search.offset, tare, search.push)
             if force is None:
                 return True
             tool = self._kinematics.tool(self.state().joints)
@@ -74,10 +75,17 @@ class Drive:
             tool[:3, 3] -= _EASE * ahead
             before = search.offset
             if not search.correct(force, ahead, left):
-                self._shifted(np.r_[tool[None], poses[: max(index - 1, 1)][::-1]], before, tare)
-                self._shifted(poses[:1], np.zeros(3), tare)
-                return False
-            self._shifted(np.array([tool, tool]), np.array([before, search.offset]), tare)
+                break
+            self._shifted(tool[None], before, tare)
+            wall = norm(self._force(self.state()) - tare) + INSERTION_FORCE
+            if self._shifted(tool[None], search.offset, tare, float(wall)) is not None:
+                search.met_wall()
+                self._shifted(tool[None], search.offset, tare)
+        if search.inside and left < _PRESS + _NEARLY:
+            return True  # the cameras will judge it
+        self._shifted(np.r_[tool[None], poses[: max(index - 1, 1)][::-1]], before, tare)
+        self._shifted(poses[:1], np.zeros(3), tare)
+        return False
 
     def _shifted(
         self, poses: Floats, offset: Floats, tare: Floats, touch: float = math.inf

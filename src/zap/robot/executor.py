@@ -23,7 +23,7 @@ from zap.robot.eyes import Eyes
 from zap.robot.grasps import GRIP_FORCE, INSERTION_FORCE
 from zap.robot.motion import Load, Obstacle, line
 from zap.robot.progress import load_progress, save_progress
-from zap.robot.site import Carry, Visit
+from zap.robot.site import LEAD, Carry, Visit
 from zap.robot.stops import Stopped
 from zap.robot.verify import site_of
 
@@ -196,7 +196,10 @@ class Build:
 
     def _insert(self, carry: Carry, world: World, lying: Solid, step: Step) -> None:
         self._enter("insert")
-        if not self._drive.insert(carry.place.loaded):
+        lead, path = carry.place.loaded[: LEAD + 1], carry.place.loaded[LEAD:]
+        self._drive.straight(lead)
+        if not self._drive.insert(path):
+            self._drive.straight(lead[::-1])
             self._require_held(carry, world, step)
             self._drive.transit(carry.transfer[::-1])
             self._put_down(carry.pick, carry, world, lying)

@@ -5,6 +5,8 @@ from itertools import product
 
 import numpy as np
 from manifold3d import CrossSection, JoinType, Manifold, ManifoldError, Mesh64
+from scipy.sparse import coo_matrix
+from scipy.sparse.csgraph import connected_components
 from scipy.spatial import ConvexHull
 
 from zap.arrays import Floats, frame
@@ -73,10 +75,11 @@ def fixture_for(
 
 
 def manifold_of(mesh: Mesh) -> Manifold:
-    """Empty unless the mesh is closed."""
-    vertices = np.array(mesh.vertices, np.float64, order="C")
+    """Empty unless the mesh is closed, but for simple holes."""
+    mended = _patched(mesh)
+    vertices = np.array(mended.vertices, np.float64, order="C")
     try:
-        return Manifold(Mesh64(vertices, np.array(mesh.faces, np.uint64, order="C")))
+        return Manifold(Mesh64(vertices, np.array(mended.faces, np.uint64, order="C")))
     except ManifoldError:
         return Manifold()
 
@@ -84,6 +87,16 @@ def manifold_of(mesh: Mesh) -> Manifold:
 def mesh_of(solid: Manifold) -> Mesh:
     triangles = solid.to_mesh64()
     return Mesh(np.array(triangles.vert_properties[:, :3]), np.array(triangles.tri_verts, np.int64))
+
+
+def _patched(mesh: Mesh) -> Mesh:
+    """With a fan of triangles over each hole."""
+    edges, count = mesh.faces[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2), len(mesh.vertices)
+    rim = edges[~np.isin(edges @ (count, 1), edges @ (1, count))]
+    _, holes = connected_components(coo_matrix((np.ones(len(rim)), rim.T), (count, count)))
+    hubs = np.unique(holes, return_index=True)[1][holes[rim[:, 0]]]
+    fans = np.c_[rim[:, ::-1], hubs][(rim != hubs[:, None]).all(axis=1)]
+    return Mesh(mesh.vertices, np.r_[mesh.faces, fans])
 
 
 def _below(mesh: Mesh, height: float) -> Manifold:

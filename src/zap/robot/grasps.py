@@ -97,7 +97,7 @@ class Grips:
         tips = downs @ (tools[:, :3, 3] - self._center).T + z * (pad_reach(widths) + PAD[1] / 2)
         tips += np.abs(y) * PAD[0] / 2 + np.abs(x) * (widths / 2 + _PLAY)
         room = (downs @ self._corners.T).max(axis=1, keepdims=True) - tips - 1.2 * NEAR
-        return (z - np.abs(x) / 2) * ((z > _STEEPEST) & (np.abs(x) < _LEVEL)), room
+        return z * (1 - np.abs(x)) ** 2 * ((z > _STEEPEST) & (np.abs(x) < _LEVEL)), room
 
     def _raised(self, tools: Floats, widths: Floats, down: Floats) -> tuple[Floats, Floats]:
         """The grasps that just meet the table, slid up the part's faces until they clear it."""
@@ -190,4 +190,4 @@ class Grips:
             chosen.append(best := int((apart / (lever + 0.02)).argmax()))
             turned = 0.03 * norm(cross(normals, normals[best])) + np.abs(widths - widths[best])
             apart = np.minimum(apart, norm(middles - middles[best]) + turned)
-        return middles[chosen], normals[chosen], widths[chosen]
+        return middles[chosen], unit(normals - opposite)[chosen], widths[chosen]

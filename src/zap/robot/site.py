@@ -22,6 +22,7 @@ FIXTURE = "the fixture"
 
 _UP = np.array([0.0, 0.0, 1.0])
 _LIFT = 0.04  # above the start of a path
+LEAD = math.ceil(_LIFT / (2 * NEAR))  # the poses of an insertion that come before the step's path
 _HOVER = 0.07  # above the table
 _BACK = 0.03  # from the fingertips to the part, once they have let go
 
