@@ -19,6 +19,7 @@ PAD_FRICTION = 0.6
 INSERTION_FORCE = 10.0  # N
 WIDEST = STROKE - 0.006
 
+_THINNEST = 0.0015  # the gripper cannot tell less from nothing
 _SAFETY = 1.5
 _PLAY = 0.012  # how much wider than the part the fingers open
 _GIVE = 0.00025  # how far the rubber of a pad yields
@@ -42,6 +43,15 @@ class Pinch(NamedTuple):
         return min(STROKE, round(self.width + _PLAY, 3))
 
 
+class _Contacts(NamedTuple):
+    """Grasps, with the middle and mean radius of the area that both pads press."""
+
+    tools: Floats
+    widths: Floats
+    spots: Floats
+    radii: Floats  # zero where the pads press nothing
+
+
 class Grips:
     """The candidate grasps of a mesh. `quality` is higher for larger, better centred contacts."""
 
@@ -52,10 +62,10 @@ class Grips:
         found = self._candidates()
         sets = [found, *(self._raised(*found, down) for down in downs)]
         tools, widths = (np.concatenate(arrays) for arrays in zip(*sets, strict=True))
-        patches = self._patches(tools, widths)
-        kept = patches[1] > 0
-        self.tools, self.widths = tools[kept], widths[kept]
-        self._spots, self._radii = (values[kept] for values in patches)
+        closed = self._close(tools, widths)
+        kept = closed.radii > 0
+        self._contacts = _Contacts(*(values[kept] for values in closed))
+        self.tools, self.widths = self._contacts.tools, self._contacts.widths
         self._clear: dict[int, bool] = {}
 
     def __getitem__(self, index: int) -> Pinch:
@@ -63,8 +73,8 @@ class Grips:
 
     @cached_property
     def quality(self) -> Floats:
-        lever = norm(self._spots - self._center)
-        return np.asarray(np.minimum(self._radii, 0.008) / 0.008 - lever / 0.08)
+        lever = norm(self._contacts.spots - self._center)
+        return np.asarray(np.minimum(self._contacts.radii, 0.008) / 0.008 - lever / 0.08)
 
     def ease(self, downs: Floats) -> Floats:
         """(downs, grasps): from 0 for a grasp that the table rules out, to 1 from above."""
@@ -73,7 +83,7 @@ class Grips:
 
     def strong(self, mass: float) -> Bools:
         """Which of them hold the part's weight and the insertion force, from any side."""
-        return self._holds(self.tools, self.widths, self._spots, self._radii, mass)
+        return self._holds(self._contacts, mass)
 
     def clear(self, index: int) -> bool:
         """Whether only the pads touch the part."""
@@ -85,11 +95,9 @@ class Grips:
         """All these tests, for a grasp from elsewhere."""
         if not 0 < pinch.width <= WIDEST:
             return False
-        tools, widths = pinch.tool[None], np.array([pinch.width])
-        spots, radii = self._patches(tools, widths)
-        return bool(radii[0] and self._holds(tools, widths, spots, radii, mass)[0]) and self._fits(
-            pinch
-        )
+        closed = self._close(pinch.tool[None], np.array([pinch.width]))
+        error = np.abs(closed.tools[0] - pinch.tool).max() + abs(closed.widths[0] - pinch.width)
+        return bool(error < _GIVE and self._holds(closed, mass)[0]) and self._fits(pinch)
 
     def _at_table(self, tools: Floats, widths: Floats, downs: Floats) -> tuple[Floats, Floats]:
         """How well the gripper is turned, and the room to spare between its tips and the table."""
@@ -113,31 +121,38 @@ class Grips:
         gaps = pinch.width + 2 * NEAR + 0.002, pinch.opening
         return not any(hand_shape(gap, NEAR).meets(pinch.tool[None], part, here) for gap in gaps)
 
-    def _holds(
-        self, tools: Floats, widths: Floats, spots: Floats, radii: Floats, mass: float
-    ) -> Bools:
+    def _holds(self, contacts: _Contacts, mass: float) -> Bools:
         """The load must lie inside the ellipsoid of what two soft pads can bear."""
         load, friction = _SAFETY * (9.81 * mass + INSERTION_FORCE), 2 * PAD_FRICTION * GRIP_FORCE
-        lever, radii = self._center - spots, np.maximum(radii, 1e-6)
-        twist = norm(cross(lever, tools[:, :3, 0])) / (friction * radii)
-        pry = norm(lever) / (2 * GRIP_FORCE * radii + friction * widths / 2)
-        return np.asarray(load * np.sqrt(friction**-2 + twist**2 + pry**2) <= 1)
+        lever, radii = self._center - contacts.spots, np.maximum(contacts.radii, 1e-6)
+        twist = norm(cross(lever, contacts.tools[:, :3, 0])) / (friction * radii)
+        pry = norm(lever) / (2 * GRIP_FORCE * radii + friction * contacts.widths / 2)
+        bears = load * np.sqrt(friction**-2 + twist**2 + pry**2) <= 1
+        return np.asarray(bears & (contacts.radii > 0))
 
-    def _patches(self, tools: Floats, widths: Floats) -> tuple[Floats, Floats]:
-        """The middle and mean radius of the area that both pads press. The radius is 0 if none."""
+    def _close(self, tools: Floats, widths: Floats) -> _Contacts:
+        """Where the pads come to rest, measured with a grid of rays from each."""
         middles = tools[:, :3, 3] + tools[:, :3, 2] * pad_reach(widths)[:, None]
         points = middles[:, None] + _CELLS @ tools[:, :3, 1:3].transpose(0, 2, 1)
-        pressed = np.ones(points.shape[:2], bool)
+        pressed, slacks = np.ones(points.shape[:2], bool), []
         for side in (-1, 1):
             outward = np.broadcast_to(side * tools[:, None, :3, 0], points.shape)
             origins = points + outward * (widths[:, None, None] + _PLAY) / 2
             depth = self._surface.cast(origins.reshape(-1, 3), -outward.reshape(-1, 3))
             depth = depth.reshape(pressed.shape) - _PLAY / 2
-            pressed &= (depth < _GIVE) & (depth.min(axis=1, keepdims=True) > -_GIVE)
+            slacks.append(np.clip(depth.min(axis=1), -_PLAY / 4, _PLAY / 4))
+            pressed &= (np.abs(slacks[-1]) < _PLAY / 4)[:, None] & (
+                depth < slacks[-1][:, None] + _GIVE
+            )
+        closed, centred = np.clip(widths - sum(slacks), 0, STROKE), tools.copy()
+        centred[:, :3, 3] += tools[:, :3, 0] * (slacks[0] - slacks[1])[:, None] / 2
+        centred[:, :3, 3] += tools[:, :3, 2] * (pad_reach(widths) - pad_reach(closed))[:, None]
         counts = pressed.sum(axis=1)
         weights = pressed / np.maximum(counts, 1)[:, None]
         spots = (weights[..., None] * points).sum(axis=1)
-        return spots, (weights * norm(points - spots[:, None])).sum(axis=1) * (counts >= 2)
+        radii = (weights * norm(points - spots[:, None])).sum(axis=1)
+        usable = (counts >= 2) & (closed > _THINNEST) & (closed <= WIDEST)
+        return _Contacts(centred, closed, spots, radii * usable)
 
     def _candidates(self) -> tuple[Floats, Floats]:
         """Every approach round each line between two opposite faces."""
@@ -177,14 +192,15 @@ class Grips:
             np.r_[normals, normals],
             np.r_[outer, inner],
         )
-        narrow = (widths > 0.001) & (widths <= WIDEST)
+        narrow = (widths > _THINNEST) & (widths <= WIDEST)
         points, normals, widths = points[narrow], normals[narrow], widths[narrow]
         if not len(widths):
             return points, normals, widths
         opposite = surface.normals[surface.nearest(points - normals * widths[:, None]).face]
         middles = points - normals * widths[:, None] / 2
         lever = norm(middles - self._center)
-        apart = np.where(dot(opposite, normals) < -0.995, 1.0, 0.0)
+        facing = -dot(opposite, normals)
+        apart = np.select([facing > 0.995, facing > 0.85], [1.0, 0.01])  # tapers come last
         chosen: list[int] = []
         while len(chosen) < _SEEDS and apart.max() > 0.003:
             chosen.append(best := int((apart / (lever + 0.02)).argmax()))

@@ -84,11 +84,15 @@ def hand_meshes(gap: float) -> tuple[Mesh, ...]:
     return tuple(_meshes(model, data, bodies, model.body(LINKS[-1]).id))
 
 
+@cache
+def hand_mesh(gap: float) -> Mesh:
+    return concatenate(hand_meshes(gap))
+
+
 def robot_solids(cell: Cell, joints: Floats, gap: float) -> list[Solid]:
     """The arm's links and then the gripper, as they stand in the cell."""
     poses = [Pose.from_matrix(frame) for frame in link_frames(cell.robot.base.matrix, joints)]
-    hand = Solid(concatenate(list(hand_meshes(round(gap, 3)))), poses[-1])
-    return [*map(Solid, link_meshes(), poses), hand]
+    return [*map(Solid, link_meshes(), poses), Solid(hand_mesh(round(gap, 3)), poses[-1])]
 
 
 def _read(name: str) -> mujoco.MjSpec:
