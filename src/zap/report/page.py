@@ -35,6 +35,7 @@ def render_report(plan: Plan, extras: Mapping[str, bytes] = NO_EXTRAS) -> str:
             }
             for join in joins(plan.steps)
         ],
+        "hands": _hands(plan),
         "manual": msgspec.Raw(extras.get("dossiers.json", b"null")),
     }
     page, style, library, script = _static()
@@ -46,6 +47,18 @@ def render_report(plan: Plan, extras: Mapping[str, bytes] = NO_EXTRAS) -> str:
         library=library,
         script=script,
     )
+
+
+def _hands(plan: Plan) -> dict[str, Any]:
+    """The gripper at each width that is shown, in whole millimetres."""
+    rejections = [attempt.rejection for attempt in plan.attempts if attempt.rejection]
+    grasps = [*(g for step in plan.steps for g in step.grasps[:1]), *(r.grasp for r in rejections)]
+    widths = {int(1000 * grasp.width) for grasp in grasps if grasp}
+    if not widths:
+        return {}
+    from zap.robot.model import hand_mesh  # slow to import
+
+    return {str(width): _packed(hand_mesh(width / 1000)) for width in sorted(widths)}
 
 
 def _json(value: Any) -> str:

@@ -1,6 +1,6 @@
 // What to show, apart from how it is drawn. A shot has:
 //   looks   part name -> "plain", "moving", "held", "wrong" or "faint"; other parts are hidden
-//   up      and, where they apply: table, point (a marker), moving (names) and their path
+//   up      and, where they apply: table, point (a marker), moving (names), their path and grasp
 
 const plan = JSON.parse(document.getElementById("plan").textContent);
 const everything = plan.parts.map((part) => part.name);
@@ -18,19 +18,19 @@ function wholeShot() {
 }
 
 function stepShot(index) {
-  const { up, table, path, moving, still, hold } = plan.steps[index];
+  const { up, table, path, moving, still, hold, grasps } = plan.steps[index];
   // A part is held from the step that names it, and is let go only after the next.
   const before = plan.steps.slice(0, index).findLast((step) => still.includes(step.part));
   const held = [...hold, ...(before?.hold ?? [])].filter((name) => still.includes(name));
   const shown = looks(["plain", still], ["held", held], ["moving", moving]);
-  return { looks: shown, up, table, path, moving, upBefore: before?.up };
+  return { looks: shown, up, table, path, moving, grasp: grasps[0], upBefore: before?.up };
 }
 
 function rejectionShot(rejection, placed, stance) {
-  const { part, others, path, point } = rejection;
+  const { part, others, path, point, grasp } = rejection;
   const shown = looks(["faint", placed], ["wrong", others], ["moving", [part]]);
   const { up, table } = stance ?? { up: finalUp };
-  return { looks: shown, up, table, path, moving: [part], point, seeThrough: true };
+  return { looks: shown, up, table, path, moving: [part], point, grasp, seeThrough: true };
 }
 
 function interferenceShot({ parts: [first, second], point }) {

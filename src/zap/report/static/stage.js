@@ -16,14 +16,18 @@ function decode(base64, Type) {
   return new Type(bytes.buffer);
 }
 
+function unpack(mesh) {
+  const vertices = new THREE.BufferAttribute(decode(mesh.vertices, Float32Array), 3);
+  const faces = new THREE.BufferAttribute(decode(mesh.faces, mesh.wide ? Uint32Array : Uint16Array), 1);
+  return new THREE.BufferGeometry().setAttribute("position", vertices).setIndex(faces);
+}
+
 function loadParts() {
   const meshes = JSON.parse(document.getElementById("meshes").textContent);
   let triangles = 0;
   for (const mesh of meshes) {
-    const vertices = new THREE.BufferAttribute(decode(mesh.vertices, Float32Array), 3);
-    const faces = new THREE.BufferAttribute(decode(mesh.faces, mesh.wide ? Uint32Array : Uint16Array), 1);
-    mesh.geometry = new THREE.BufferGeometry().setAttribute("position", vertices).setIndex(faces);
-    triangles += faces.count / 3;
+    mesh.geometry = unpack(mesh);
+    triangles += mesh.geometry.index.count / 3;
   }
   return new Map(plan.parts.map((part, index) => {
     const mesh = meshes[part.mesh];
@@ -73,7 +77,10 @@ class Stage {
     this.arrow = new THREE.Mesh(new THREE.ConeGeometry(1.2, 4, 16), pen);
     for (const mark of [this.marker, this.trail, this.arrow]) mark.renderOrder = 1;
     this.work.matrixAutoUpdate = false;
-    this.work.add(this.marker, this.trail, this.arrow);
+    const glass = { color: 0x3a424c, flatShading: true, transparent: true, opacity: 0.55 };
+    this.hand = new THREE.Mesh(new THREE.BufferGeometry(), new THREE.MeshPhongMaterial(glass));
+    this.hand.matrixAutoUpdate = false;
+    this.work.add(this.marker, this.trail, this.arrow, this.hand);
     for (const part of this.parts.values()) this.work.add(part.object);
     const sky = new THREE.HemisphereLight(0xffffff, 0x888888, 0.6);
     sky.position.copy(Z);
@@ -111,6 +118,8 @@ class Stage {
     const motion = shot.path?.length ? follow(shot.path, this.box(shot.moving)) : null;
     this.trail.visible = this.arrow.visible = Boolean(motion) && turned === 1 && !explode;
     if (motion && this.trailOf !== shot.path) this.drawTrail(shot, motion);
+    this.hand.visible = Boolean(shot.grasp) && this.trail.visible;
+    if (this.hand.visible) this.placeHand(shot.grasp, motion(progress));
     for (const [name, part] of this.parts) {
       const moves = motion && shot.moving.includes(name);
       part.object.visible = shot.looks.has(name) && !(moves && turned < 1);
@@ -120,6 +129,12 @@ class Stage {
       this.paint(part, shot.looks.get(name), shot);
     }
     this.scene.updateMatrixWorld(true);
+  }
+
+  placeHand({ pose, width }, moved) {
+    const mesh = plan.hands[Math.trunc(1000 * width)];
+    this.hand.geometry = mesh.geometry ??= unpack(mesh).translate(...mesh.origin);
+    this.hand.matrix.multiplyMatrices(moved, poseMatrix(pose));
   }
 
   // Shows one part by itself, in the frame that `pose` takes to its mesh's.
