@@ -32,6 +32,15 @@ class Flex:
 
 
 @dataclass(frozen=True)
+class Pin:
+    """A mate that loose parts must have."""
+
+    part: str
+    to: str
+    at: Vector | None = None  # by the feature of `to`: mm in the file, metres in its mesh once read
+
+
+@dataclass(frozen=True)
 class Settings:
     """The file's keys. A pattern is a part's name, a subassembly's name or a glob."""
 
@@ -45,6 +54,8 @@ class Settings:
     groups: dict[str, Patterns] | tuple[Patterns, ...] = ()
     joints: tuple[Patterns, ...] = ()
     flex: tuple[Flex, ...] = ()
+    counts: dict[str, Annotated[int, Meta(ge=1)]] = field(default_factory=dict)  # of loose parts
+    mates: tuple[Pin, ...] = ()
 
     def __post_init__(self) -> None:
         if self.up is not None and not any(self.up):
@@ -61,7 +72,7 @@ def matches(pattern: str, names: Iterable[str]) -> list[str]:
 
 
 def apply_settings(name: str, parts: Sequence[Part], settings: Settings) -> Assembly:
-    selector = _Selector(parts)
+    selector = Selector(parts)
     kept = {part.name: part for part in parts}
     order = {name: index for index, name in enumerate(kept)}
     for pattern, density in settings.densities.items():
@@ -97,7 +108,7 @@ def apply_settings(name: str, parts: Sequence[Part], settings: Settings) -> Asse
     )
 
 
-class _Selector:
+class Selector:
     """Finds the parts that patterns mean."""
 
     def __init__(self, parts: Sequence[Part]) -> None:
@@ -146,7 +157,7 @@ class _Selector:
         return list(combinations(sorted(found), 2))
 
 
-def _groups(settings: Settings, selector: _Selector) -> list[tuple[str, list[str]]]:
+def _groups(settings: Settings, selector: Selector) -> list[tuple[str, list[str]]]:
     """Each group's name and parts. A lone pattern makes a group of each subassembly it fits."""
     groups = []
     if isinstance(settings.groups, dict):

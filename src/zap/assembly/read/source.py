@@ -9,6 +9,7 @@ from zap.assembly.model import Assembly
 from zap.assembly.read.flatten import extent, flatten
 from zap.assembly.read.folder import part_files, read_parts
 from zap.assembly.read.formats import read_file
+from zap.assembly.read.kit import Kit, counted_parts, named_pins
 from zap.assembly.read.settings import FILE_NAMES, Settings, apply_settings, matches
 from zap.assembly.read.tree import Document, Node, naming
 from zap.assembly.userfile import load_user_file
@@ -28,12 +29,27 @@ def read_assembly(
 
     `units` overrides that file, which overrides what the geometry declares.
     """
+    return _read(source, units, deadline, loose=False).assembly
+
+
+def read_kit(source: str | Path, units: Units | None = None, deadline: Deadline = _NEVER) -> Kit:
+    """The same for loose parts, for which `assembly.yaml` may also have `counts` and `mates`."""
+    return _read(source, units, deadline, loose=True)
+
+
+def _read(source: str | Path, units: Units | None, deadline: Deadline, loose: bool) -> Kit:
     if str(source).startswith(EXAMPLE):
         from zap.examples import example
 
-        return example(str(source).removeprefix(EXAMPLE))
+        return Kit(example(str(source).removeprefix(EXAMPLE)))
     content = read_source(Path(source), deadline)
-    lone = len(content.documents) == 1 and not content.documents[0].unit  # no unit would help
+    settings = content.settings
+    if (settings.counts or settings.mates) and not loose:
+        raise InputError(
+            f"{content.settings_path}: `counts` and `mates` describe loose parts. Pass --loose."
+        )
+    # No unit would help a single part.
+    lone = len(content.documents) == 1 and not (content.documents[0].unit or settings.counts)
     assembly = content.assembly(units or ("m" if lone else None))
     if len(assembly.parts) < 2:
         found = f"a single part, {assembly.names[0]!r}" if assembly.parts else "no parts"
@@ -42,7 +58,8 @@ def read_assembly(
             "mesh file or one CAD part count as one; export each as its own file or component."
         )
     deadline.check()
-    return assembly
+    with naming(content.settings_path):
+        return Kit(assembly, named_pins(assembly.parts, settings.mates))
 
 
 @dataclass(frozen=True)
@@ -84,6 +101,7 @@ class Source:
         with naming(self.path):
             parts = flatten(Node(self.name, children=tuple(roots)))
         with naming(self.settings_path):
+            parts = counted_parts(parts, self.settings.counts)
             return apply_settings(self.name, parts, self.settings)
 
 

@@ -1,0 +1,164 @@
+"""Every place that the search has thought of for a piece, by number, and how any two meet."""
+
+from collections.abc import Iterable, Sequence
+from itertools import combinations, product
+from typing import NamedTuple
+
+import numpy as np
+
+from zap.arrays import Floats
+from zap.deadline import Deadline
+from zap.loose.coupling import APART, MESHED, Coupling, Fit, Link
+from zap.loose.mates import Mate, find_mates
+from zap.loose.piece import Piece
+from zap.loose.ports import inverse, moved, shift, turn
+from zap.twin.sets import components
+
+_NUDGES = np.radians([1.5, -1.5, 3, -3, 4.5, -4.5, 6, -6, 9, -9, 15, -15, 30, 45, 90])
+_BUDGET, _TRIALS = 40_000, 2500  # in all, and for the mates of two pieces
+_NOISE = 0.01  # of a score, from sampling
+
+
+class Place(NamedTuple):
+    kind: int  # the index of the piece
+    pose: Floats
+    back: Floats  # the inverse
+    box: tuple[float, ...]  # the low corner, then the high one
+    pivot: Floats | None
+
+
+class Joint(NamedTuple):
+    first: int  # indices into a sequence of places
+    second: int
+    link: Link
+
+
+def islands(count: int, joints: Iterable[Joint], without: int = 0) -> list[int]:
+    """The sets of parts that the joints hold together, as bit masks."""
+    neighbours = [0] * count
+    for first, second, _ in joints:
+        neighbours[first] |= 1 << second
+        neighbours[second] |= 1 << first
+    return components((1 << count) - 1 & ~without, neighbours)
+
+
+class Board:
+    """Places that look the same, by the piece's symmetry, have one number."""
+
+    def __init__(self, pieces: Sequence[Piece], deadline: Deadline) -> None:
+        self.pieces, self.deadline = pieces, deadline
+        self.places: list[Place] = []
+        self._work = 0  # pairs judged: unlike time, it is the same on every run
+        self.complete = True  # every mate was tried
+        self.couplings: dict[tuple[int, int], Coupling] = {}
+        for (i, a), (j, b) in product(enumerate(pieces), repeat=2):
+            deadline.check()
+            if i != j or len(a.names) > 1:
+                self.couplings[i, j] = Coupling(a, b)
+        self.used = {port for c in self.couplings.values() for pair in c.plugs for port in pair}
+        self._mates: dict[tuple[int, int], list[Mate]] = {}
+        self._numbers: dict[tuple[int, bytes], int] = {}
+        self._offers: dict[tuple[int, int], list[int]] = {}
+        self._fits: dict[tuple[int, int], Fit] = {}
+        self._relative: dict[tuple[int, int, bytes], Fit] = {}
+        self._nudged: dict[int, list[int]] = {}
+
+    @property
+    def weary(self) -> bool:
+        """Whether it is time to finish with what has been found."""
+        return self._work > _BUDGET
+
+    def mates(self, first: int, second: int) -> list[Mate]:
+        if (first, second) not in self.couplings:
+            return []
+        if (first, second) not in self._mates:
+            most = _TRIALS // 10 if self.weary else _TRIALS
+            mates = find_mates(self.couplings[first, second], self.used, most, self.deadline)
+            self._mates[first, second] = mates.found
+            self._work += 2 * mates.trials
+            self.complete &= mates.complete
+        return self._mates[first, second]
+
+    def number(self, kind: int, mates: Sequence[Mate], base: Floats | None = None) -> list[int]:
+        """The numbers of the places that the mates give on a part at `base`."""
+        if not mates:
+            return []
+        piece, numbers = self.pieces[kind], []
+        poses = np.array([mate.pose for mate in mates])
+        poses = poses if base is None else base @ poses
+        reach = np.abs(poses[:, :3, :3]) @ piece.half + piece.touch / 2
+        boxes = np.hstack([poses[:, :3, 3] - reach, poses[:, :3, 3] + reach]).tolist()
+        for key, pose, box, mate in zip(piece.keys(poses), poses, boxes, mates, strict=True):
+            numbers.append(self._numbers.setdefault((kind, key), len(self.places)))
+            if numbers[-1] == len(self.places):
+                self.places.append(Place(kind, pose, inverse(pose), tuple(box), mate.pivot))
+        return numbers
+
+    def offers(self, place: int, kind: int) -> list[int]:
+        """Where a piece of `kind` could join the part at `place`."""
+        if (place, kind) not in self._offers:
+            base = self.places[place]
+            mates = self.mates(base.kind, kind)
+            centred = [_centred(mate, base) for mate in mates if mate.rail is not None]
+            offers = self.number(kind, mates, base.pose)
+            offers += [o for o in self.number(kind, centred, base.pose) if self.fit(o, place).links]
+            self._offers[place, kind] = offers
+        return self._offers[place, kind]
+
+    def nudged(self, place: int) -> list[int]:
+        """The same part turned a little, if it is free to turn: gears must mesh."""
+        if place not in self._nudged:
+            kind, pose, _, _, pivot = self.places[place]
+            turns = [] if pivot is None else [pivot @ turn(a) @ inverse(pivot) for a in _NUDGES]
+            self._nudged[place] = self.number(kind, [Mate(each, pivot) for each in turns], pose)
+        return self._nudged[place]
+
+    def settled(self, places: Sequence[int]) -> list[int]:
+        """Each part that is free to turn takes a quarter turn, if it then bears on more."""
+        settled = list(places)
+        for index, place in enumerate(places):
+            others = settled[:index] + settled[index + 1 :]
+            for turned in self.nudged(place)[-1:]:
+                fits = [(self.fit(turned, other), self.fit(place, other)) for other in others]
+                gain = sum(after.score - before.score for after, before in fits)
+                if gain > _NOISE and not any(after.overlaps for after, _ in fits):
+                    settled[index] = turned
+        return settled
+
+    def joints(self, places: Sequence[int]) -> list[Joint]:
+        """The links among these places, in the frame of the whole."""
+        return [
+            Joint(i, j, link._replace(frame=self.places[min(a, b)].pose @ link.frame))
+            for (i, a), (j, b) in combinations(enumerate(places), 2)
+            for link in self.fit(a, b).links
+        ]
+
+    def fit(self, first: int, second: int) -> Fit:
+        """The links are in the frame of the place with the lower number."""
+        key = (first, second) if first < second else (second, first)
+        if (fit := self._fits.get(key)) is None:
+            fit = self._fits[key] = self.judge(self.places[key[0]], self.places[key[1]])
+        return fit
+
+    def judge(self, a: Place, b: Place) -> Fit:
+        p, q = a.box, b.box
+        if p[0] > q[3] or p[1] > q[4] or p[2] > q[5] or q[0] > p[3] or q[1] > p[4] or q[2] > p[5]:
+            return APART
+        pose = a.back @ b.pose
+        key = a.kind, b.kind, self.pieces[b.kind].keys(pose[None])[0]
+        if key not in self._relative:
+            self.deadline.check()
+            self._work += 1
+            coupling = self.couplings[a.kind, b.kind]
+            fit = coupling.judge(pose)
+            if a.pivot is not None and b.pivot is not None and not (fit.links or fit.overlaps):
+                fit = Fit(fit.score + MESHED * coupling.meshes(pose, a.pivot, b.pivot))
+            self._relative[key] = fit
+        return self._relative[key]
+
+
+def _centred(mate: Mate, base: Place) -> Mate:
+    """The mate slid to the middle of the root, as an axle between two bearings would be."""
+    assert mate.rail is not None
+    middle = moved(inverse(mate.pose), base.back[:3, 3])
+    return mate._replace(pose=mate.pose @ shift(*(middle @ mate.rail) * mate.rail))

@@ -1,0 +1,126 @@
+"""Which features of two pieces suit each other, and how well a relative pose uses them."""
+
+from dataclasses import dataclass
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from zap.arrays import Floats, dot, norm
+from zap.loose.piece import Piece, meeting
+from zap.loose.ports import Port, clearance, fitting_turns, inverse, moved, tongues, turn
+
+# A shaft that fills its hole exactly scores 1. The others are measured against that.
+ALIGNED_HOLES = 0.15
+FILLED_SLOT = 0.7
+MESHED = 0.5  # gears
+CONTACT = 1.5  # if the whole surface of the smaller part were touched
+
+_GRAZE = 0.09  # of a part's probes
+_TOOTH = 0.067  # radians: more than the backlash of common gears, and less than their pitch
+_ALONG, _DOWN = np.linspace(-0.4, 0.4, 5), np.linspace(0.05, 0.95, 7)
+
+
+class Link(NamedTuple):
+    """Two features that are engaged. The frame's z is the way that they slide."""
+
+    frame: Floats
+    round: bool  # so that they can also turn
+    filled: bool  # False for two holes in line
+
+
+@dataclass(frozen=True)
+class Fit:
+    """Two parts at a relative pose. The links are in the first part's frame."""
+
+    score: float = 0.0
+    links: tuple[Link, ...] = ()
+    overlaps: bool = False
+    grazes: bool = False  # the overlap is slight, like that of gears out of mesh
+
+
+APART = Fit()
+
+
+class Coupling:
+    """The second piece, placed in the frame of the first."""
+
+    def __init__(self, first: Piece, second: Piece) -> None:
+        self.first, self.second = first, second
+        self.slack = min(first.slack, second.slack)
+        pairs = list(product(first.prisms, second.prisms))
+        self.plugs = [
+            (a, b) for a, b in pairs if any(fitting_turns(a, end, self.slack) for end in b.ends)
+        ]
+        self.holes = [(a, b) for a, b in pairs if _alike_holes(a, b)]
+        self._slots = [self._slots_for(first, second), self._slots_for(second, first)]
+        self.pairs = self.plugs + self.holes
+        self.frames = np.array([(a.frame, b.frame) for a, b in self.pairs]).reshape(-1, 2, 4, 4)
+        self._depths = np.array([(a.depth, b.depth) for a, b in self.pairs]).reshape(-1, 2)
+        self._play = np.array([clearance(a.width) / 2 + self.slack for a, _ in self.pairs])
+
+    def judge(self, pose: Floats) -> Fit:
+        back = inverse(pose)
+        sides = [(self.second, self.first, pose), (self.first, self.second, back)]
+        shares = []
+        for side in sides if self.second.area <= self.first.area else sides[::-1]:
+            inside, touching = meeting(*side)
+            if inside:
+                return Fit(overlaps=True, grazes=inside < _GRAZE)
+            shares.append(touching)
+        found = self._engaged(pose)
+        found += [_in_slot(slot, self.second, back, slot.frame) for slot in self._slots[0]]
+        found += [_in_slot(slot, self.first, pose, pose @ slot.frame) for slot in self._slots[1]]
+        score = CONTACT * shares[0] + sum(value for value, _ in found)
+        return Fit(score, tuple(link for value, link in found if value))
+
+    def meshes(self, pose: Floats, own_pivot: Floats, pivot: Floats) -> bool:
+        """Whether the two turn on parallel axes, and the second cannot turn without the first."""
+        if abs(own_pivot[:3, 2] @ (pose @ pivot)[:3, 2]) < 0.999:
+            return False
+        turned = (pose @ pivot @ turn(way * _TOOTH) @ inverse(pivot) for way in (1, -1))
+        return all(meeting(self.second, self.first, each)[0] for each in turned)
+
+    def _slots_for(self, own: Piece, other: Piece) -> list[Port]:
+        ports = other.prisms + other.flats
+        return [s for s in own.slots if any(next(tongues(p, s, self.slack), None) for p in ports)]
+
+    def _engaged(self, pose: Floats) -> list[tuple[float, Link]]:
+        if not self.pairs:
+            return []
+        own, other = self.frames[:, 0, :3], (pose @ self.frames[:, 1])[:, :3]
+        axes, offsets = own[..., 2], other[..., 3] - own[..., 3]
+        cosines, heights = dot(axes, other[..., 2]), dot(axes, offsets)
+        in_line = (np.abs(cosines) > 0.999) & (norm(offsets - heights[:, None] * axes) < self._play)
+        best: dict[Port, tuple[float, Link]] = {}  # one wall may have been measured in two ways
+        for row in np.flatnonzero(in_line):
+            a, b = self.pairs[row]
+            low, high = sorted((heights[row], heights[row] - cosines[row] * b.depth))
+            shared = min(high, 0.0) - max(low, -a.depth)
+            filled = a.male != b.male
+            if filled:
+                value = (shared / a.depth + shared / b.depth) / 2 * (shared > 2 * self.slack)
+            else:
+                value = ALIGNED_HOLES * (shared > -a.width / 2)
+            female = b if a.male else a
+            if value > best.get(female, (0.0,))[0]:
+                best[female] = value, Link(a.frame, a.round or b.round, filled)
+        return list(best.values())
+
+
+def _alike_holes(a: Port, b: Port) -> bool:
+    return a.kind == b.kind == "hole" and abs(a.length - b.length) <= clearance(a.length)
+
+
+def _in_slot(slot: Port, other: Piece, pose: Floats, frame: Floats) -> tuple[float, Link]:
+    """The share of the slot's length in which `other` comes close to both walls."""
+    link = Link(frame[:, [1, 2, 0, 3]], round=False, filled=True)
+    seen = pose @ slot.frame
+    along, down = np.meshgrid(_ALONG * slot.length, -_DOWN * slot.depth)
+    middles = moved(seen, np.stack([along, np.zeros_like(along), down], axis=-1))
+    if not other.near(middles.reshape(-1, 3)).any():
+        return 0.0, link
+    rays = np.broadcast_to(np.multiply.outer([1, -1], seen[:3, 1])[:, None, None], (2, 7, 5, 3))
+    gaps, _ = other.surface.hits(middles - (slot.width / 2 + other.slack) * rays, rays)
+    pinched = gaps.sum(axis=0) < clearance(slot.width) + 2 * other.slack
+    return FILLED_SLOT * float(pinched.any(axis=0).mean()), link

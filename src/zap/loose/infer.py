@@ -1,0 +1,160 @@
+"""From a kit to the few best assemblies that can be built, and how sure the first one is."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from zap.arrays import Floats
+from zap.assembly.inference import Choice, Inference
+from zap.assembly.model import Assembly
+from zap.assembly.plan import Blocked
+from zap.assembly.pose import Pose
+from zap.assembly.read.kit import Kit
+from zap.deadline import Deadline
+from zap.errors import InputError
+from zap.loose.board import Board
+from zap.loose.compare import SAME, Posed, misplaced, same, size_of
+from zap.loose.freedom import Freedom, freedom_of
+from zap.loose.piece import pieces_of
+from zap.loose.pins import Pins
+from zap.loose.ports import inverse
+from zap.loose.wholes import MARGIN, Search, Whole
+from zap.options import Options
+from zap.search.geometric import GeometricProposer
+from zap.search.planner import search
+from zap.twin.verifier import Twin
+from zap.words import listing
+
+MAX_CHOICES = 4
+_MAX_TRIED = 8  # wholes that IDA is asked about
+
+
+class Unplaceable(Exception):
+    """The parts make no whole."""
+
+    def __init__(self, parts: Sequence[str], reason: str) -> None:
+        self.blocked = Blocked("pose", tuple(parts), reason)
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """A whole, with a name for each of its places."""
+
+    score: float
+    names: tuple[str, ...]
+    parts: tuple[Posed, ...]
+    freedom: Freedom
+    joints: frozenset[tuple[str, str]]
+    assembly: Assembly
+
+    def named(self, indices: Sequence[int] | set[int]) -> tuple[str, ...]:
+        return tuple(sorted(self.names[index] for index in indices))
+
+
+def infer(kit: Kit, options: Options, deadline: Deadline) -> tuple[Inference, list[Candidate]]:
+    """The same kit always gives the same choices, so that a user can accept one by number."""
+    board = Board(pieces_of(kit.assembly.parts, deadline), deadline)
+    pins = Pins(board, kit.pins)
+    finder = Search(board, pins)
+    wholes = finder.run()
+    _require_whole(board, pins, wholes[0])
+    kept: list[Candidate] = []
+    refused: list[Candidate] = []
+    wholes = [whole for whole in wholes if len(pins.met(whole.places)) == len(pins.all)]
+    for candidate in _distinct(kit.assembly, board, wholes):
+        (kept if _has_order(candidate.assembly, options, deadline) else refused).append(candidate)
+        if len(kept) == MAX_CHOICES or len(kept) + len(refused) == _MAX_TRIED:
+            break
+    if not kept:  # the plan of the best fit will say what blocks it
+        kept = refused[:MAX_CHOICES]
+    doubts = list(_doubts(kept, refused, finder.thorough))
+    choices = tuple(_choice(candidate, kept[0]) for candidate in kept)
+    return Inference(choices, 1, ambiguous=bool(doubts), doubts=tuple(doubts)), kept
+
+
+def _require_whole(board: Board, pins: Pins, best: Whole) -> None:
+    placed = _names(board, best.places) if len(best.places) > 1 else ()
+    if left := [name for piece in board.pieces for name in piece.names if name not in placed]:
+        one = len(left) == 1
+        raise Unplaceable(
+            left,
+            f"Cannot tell where {listing(left)} {'goes' if one else 'go'}: no hole, shaft, tenon "
+            f"or slot of {'it' if one else 'theirs'} fits a free place on the other parts. Give "
+            "the parts in their assembled places, or `ignore` some in assembly.yaml.",
+        )
+    if unmet := [pin for pin in pins.all if pin not in pins.met(best.places)]:
+        part, to = unmet[0].part, unmet[0].to
+        reason = f"No assembly was found in which {part} joins {to} as `mates` asks."
+        raise Unplaceable((part, to), reason)
+
+
+def _names(board: Board, places: Sequence[int]) -> tuple[str, ...]:
+    unused = [iter(piece.names) for piece in board.pieces]
+    return tuple(next(unused[board.places[place].kind]) for place in places)
+
+
+def _distinct(loose: Assembly, board: Board, wholes: Sequence[Whole]) -> Iterator[Candidate]:
+    """Wholes that differ only by symmetry, by identical parts or by a bolt's angle are one."""
+    seen: list[Candidate] = []
+    for whole in wholes:
+        board.deadline.check()
+        places = board.settled(whole.places)
+        parts = [Posed(board.pieces[p.kind], p.pose) for p in map(board.places.__getitem__, places)]
+        tolerance = SAME * size_of(parts)
+        if any(same(other.parts, parts, tolerance) for other in seen):
+            continue
+        freedom, names = freedom_of(board, places, tolerance), _names(board, places)
+        parts = [part._replace(axis=freedom.spinning.get(i)) for i, part in enumerate(parts)]
+        joints = frozenset((names[i], names[j]) for i, j, _ in board.joints(places))
+        assembly = _assembled(loose, dict(zip(names, parts, strict=True)))
+        seen.append(Candidate(whole.score, names, tuple(parts), freedom, joints, assembly))
+        yield seen[-1]
+
+
+def _assembled(loose: Assembly, parts: dict[str, Posed]) -> Assembly:
+    """The base, or else the first part, stays where it is, with the rest above it if it can be."""
+    name = loose.base or next(iter(parts))
+    base, up = parts[name], np.array(loose.up or (0.0, 0.0, 1.0))
+    home = loose.part(name).pose.matrix @ inverse(base.piece.frames[name])
+    middle = np.append(np.mean([part.centre for part in parts.values()], axis=0), 1.0)
+    motions = [home @ turn.matrix @ inverse(base.pose) for turn in base.piece.symmetry.poses(1)]
+    motion: Floats = max(motions, key=lambda each: round(float((each @ middle)[:3] @ up), 4))
+    poses = {n: Pose.from_matrix(motion @ p.pose @ p.piece.frames[n]) for n, p in parts.items()}
+    return replace(loose, parts=tuple(replace(p, pose=poses[p.name]) for p in loose.parts))
+
+
+def _has_order(assembly: Assembly, options: Options, deadline: Deadline) -> bool:
+    twin = Twin(assembly, options.tolerance, deadline)
+    try:
+        plan = search(assembly, GeometricProposer(assembly), twin, Options())
+    except InputError:  # a part touches nothing
+        return False
+    deadline.check()
+    return plan.status == "planned"
+
+
+def _doubts(kept: list[Candidate], refused: list[Candidate], thorough: bool) -> Iterator[str]:
+    best, freedom = kept[0], kept[0].freedom
+    if any(other.score > best.score - MARGIN for other in kept[1:]):
+        yield "Other assemblies fit about equally well."
+    if any(other.score > best.score - MARGIN for other in refused):
+        yield "No order was found for an assembly that fits at least as well."
+    if freedom.swinging:
+        yield f"Nothing fixes the angle of {listing(best.named(freedom.swinging))}."
+    if freedom.sliding:
+        yield f"Nothing stops {listing(best.named(freedom.sliding))} from sliding either way."
+    if freedom.unfastened:
+        yield f"Only empty holes in line place {listing(best.named(freedom.unfastened))}."
+    if not thorough:
+        yield "There were too many possible mates to try them all."
+
+
+def _choice(candidate: Candidate, best: Candidate) -> Choice:
+    return Choice(
+        tuple(part.pose for part in candidate.assembly.parts),
+        round(candidate.score, 3),
+        rival=candidate.score > best.score - MARGIN,
+        differs=candidate.named(misplaced(candidate.parts, best.parts, SAME * size_of(best.parts))),
+        turning=candidate.named(set(candidate.freedom.spinning)),
+    )
