@@ -46,7 +46,7 @@ def test_every_field_is_in_the_message(value, message):
 
 
 def test_a_plan_comes_back_the_same():
-    made = zap.plan("example:stool", Options(proposer="random", seed=1))
+    made = zap.plan("example:stool", Options(proposer="random", seed=4))
     assert any(attempt.rejection for attempt in made.attempts)
     message = sent(convert.to_msg(made, msg.Plan))
     assert convert.from_msg(message, plan.Plan, assembly=made.assembly) == made

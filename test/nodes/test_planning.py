@@ -24,8 +24,10 @@ from zap_interfaces import msg, srv
 def assert_same(result, expected):
     assert result.error_code == Result.NONE, result.error_msg
     found = from_msg(result.plan, library.Plan, assembly=expected.assembly)
-    timeless = {"effort": expected.effort, "notes": expected.notes}
-    assert replace(found, **timeless) == expected
+    assert (
+        replace(found, effort=expected.effort, notes=expected.notes, cell=expected.cell) == expected
+    )
+    assert json.dumps(found.cell) == json.dumps(expected.cell)
     assert found.effort.verifier_calls == expected.effort.verifier_calls
     assert len(found.notes) == len(expected.notes)
     assert library.read_plan(Path(result.folder)).steps == expected.steps
@@ -52,8 +54,8 @@ def test_an_empty_goal_plans_the_launched_kit_from_the_cameras(zap):
 
 def test_feedback_has_each_candidate_with_its_verdict(zap):
     heard, judged = [], []
-    result = zap.plan(heard.append, cameras=False, proposer="random", seed=1)
-    options = library.Options(proposer="random", seed=1)
+    result = zap.plan(heard.append, cameras=False, proposer="random", seed=4)
+    options = library.Options(proposer="random", seed=4)
     assert_same(result, library.plan("example:stool", options, observer=judged.append))
     eventually(lambda: heard[-1].phase == Feedback.SAVING)
     verdicts = [feedback.verdict for feedback in heard if feedback.verdict.candidate]

@@ -24,7 +24,7 @@ from zap.twin.verdict import Verdict
 from zap_interfaces.srv import Browse, LoadPlan
 
 SCENE = "/zap/viewer/scene"
-SHUFFLED = {"proposer": "random", "seed": 1}
+SHUFFLED = {"proposer": "random", "seed": 4}
 
 
 def obeys_rviz(marker):

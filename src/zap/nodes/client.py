@@ -5,7 +5,8 @@ import secrets
 import threading
 import time
 from collections.abc import Callable
-from typing import Any
+from functools import partial
+from typing import Any, TypeAlias
 
 import rclpy
 from geometry_msgs.msg import Vector3
@@ -17,7 +18,9 @@ from zap.nodes.base import Peer, Spinner
 from zap.nodes.graph import NAMESPACE
 from zap_interfaces.action import PlanAssembly
 
-Goal, Result, Feedback = PlanAssembly.Goal, PlanAssembly.Result, PlanAssembly.Feedback
+Goal: TypeAlias = PlanAssembly.Goal
+Result: TypeAlias = PlanAssembly.Result
+Feedback: TypeAlias = PlanAssembly.Feedback
 OnFeedback = Callable[[Feedback], None]
 
 
@@ -29,8 +32,8 @@ class Client:
         context = rclpy.Context()
         context.init(args=[])
         self.node = rclpy.create_node(f"zap_client_{secrets.token_hex(3)}", context=context)
-        self._ida = Peer(self.node, "ida")
-        self._action = ActionClient(
+        self.ida = Peer(self.node, "ida")
+        self.action = ActionClient(
             self.node,
             PlanAssembly,
             f"{NAMESPACE}/plan_assembly",
@@ -49,8 +52,8 @@ class Client:
 
     def wait_until_ready(self, timeout: float = 30.0) -> None:
         """Wait for every node and camera. Raises `ZapError` with what is still missing."""
-        if not _eventually(lambda: not self._ida.fault and self.is_connected(), timeout):
-            raise ZapError(f"the graph is not ready: {self._ida.fault}")
+        if not _eventually(lambda: not self.ida.fault and self.is_connected(), timeout):
+            raise ZapError(f"the graph is not ready: {self.ida.fault}")
 
     def plan(self, on_feedback: OnFeedback | None = None, **goal: Any) -> Result:
         """Send a goal and wait for its result. Ctrl-C cancels it."""
@@ -66,36 +69,46 @@ class Client:
         message = Goal(**{name: _field(name, value) for name, value in goal.items()})
         if not _eventually(self.is_connected, 30.0):
             raise ZapError("the node ida is not running")
-        return Running(self._action, self._ida, message, on_feedback or (lambda _: None))
+        return Running(self, message, on_feedback or (lambda _: None))
 
     def is_connected(self) -> bool:
-        return bool(self._ida.instance and self._action.server_is_ready())
+        return bool(self.ida.instance and self.action.server_is_ready())
 
 
 class Running:
     """A goal that has been sent."""
 
-    def __init__(self, action: ActionClient, ida: Peer, goal: Goal, listener: OnFeedback) -> None:
-        self._ida, self._instance = ida, ida.instance
-        sent = action.send_goal_async(goal, lambda message: listener(message.feedback))
-        self._handle = self._wait(sent)
-        self._result = self._handle and self._handle.get_result_async()
+    def __init__(self, client: Client, goal: Goal, listener: OnFeedback) -> None:
+        self._executor, self._ida, self._instance = (
+            client.node.executor,
+            client.ida,
+            client.ida.instance,
+        )
+        send = partial(client.action.send_goal_async, goal, lambda sent: listener(sent.feedback))
+        self._handle = self._wait(self._ask(send))
+        self._result = self._handle and self._ask(self._handle.get_result_async)
 
     def done(self) -> bool:
-        return not self._handle or self._result.done() or self._ida.instance != self._instance
+        return self._result is None or self._result.done() or self._ida.instance != self._instance
 
     def result(self) -> Result:
         """Wait for the end. A dead ida cannot answer, so its error code is made here."""
-        if response := self._handle and self._wait(self._result):
+        if response := self._result and self._wait(self._result):
             return response.result
         return Result(error_code=Result.IDA_FAILED, error_msg="the node ida has stopped")
 
     def cancel(self) -> None:
         if self._handle:
-            self._wait(self._handle.cancel_goal_async())
+            self._wait(self._ask(self._handle.cancel_goal_async))
+
+    def _ask(self, request: Callable[[], Any]) -> Any:
+        """In the spinning thread, or rclpy may drop a response that comes too quickly."""
+        return self._wait(self._executor.create_task(request))
 
     def _wait(self, future: Any) -> Any:
         """None if ida dies first."""
+        if future is None:
+            return None
         done = threading.Event()
         future.add_done_callback(lambda _: done.set())
         while not done.wait(0.05) and self._ida.instance == self._instance:

@@ -10,7 +10,7 @@ from dataclasses import fields
 from functools import cache
 from importlib import import_module
 from types import NoneType
-from typing import Any, Literal, TypeVar, get_args, get_origin, get_type_hints
+from typing import Any, Literal, TypeVar, cast, get_args, get_origin, get_type_hints
 
 import msgspec
 import numpy as np
@@ -28,12 +28,12 @@ _XYZ = ("Point", "Vector3")
 
 def to_msg(value: Any, kind: Any, **given: Any) -> Any:
     """A message of `kind` from the dataclass `value`. `given` fields are set as they are."""
-    encoders = _encoders(type(value), kind, tuple(given))
+    encoders = _encoders(value.__class__, kind, tuple(given))
     return kind(**{name: encode(getattr(value, name)) for name, encode in encoders}, **given)
 
 
 def from_msg(message: Any, kind: type[T], **given: Any) -> T:
-    decoders = _decoders(type(message), kind, tuple(given))
+    decoders = _decoders(message.__class__, cast(Any, kind), tuple(given))
     return kind(**{name: decode(getattr(message, name)) for name, decode in decoders}, **given)
 
 

@@ -70,8 +70,8 @@ class Drawing:
         if rejection and rejection.point:
             yield pen.dot("contact", rejection.point, (*YELLOW, 1.0))
         rise = self._span(self._up(page))[1] - self._center @ up + 0.4 * self.assembly.size
-        color = (1.0, 0.45, 0.4, 1.0) if rejection else WHITE
-        yield pen.text("caption", self._center + rise * up, page.caption, 0.06, color)
+        ink = (1.0, 0.45, 0.4, 1.0) if rejection else WHITE
+        yield pen.text("caption", self._center + rise * up, page.caption, 0.06, ink)
 
     def sightings(self, sightings: Sequence[msg.Sighting]) -> Iterator[Marker]:
         pen = Pen(WORLD, 1.0, self._files)

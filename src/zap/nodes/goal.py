@@ -3,13 +3,13 @@
 import os
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 from zap.errors import InputError
 from zap.options import Options
 from zap_interfaces.action import PlanAssembly
 
-Goal = PlanAssembly.Goal
+Goal: TypeAlias = PlanAssembly.Goal
 NO_MODEL = "none"
 
 

@@ -18,7 +18,11 @@ STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 _HERE = Path(__file__).parent
 _RANGE = "ROS_AUTOMATIC_DISCOVERY_RANGE"
-_PROFILE = "FASTRTPS_DEFAULT_PROFILES_FILE"
+_DEFAULTS = {
+    "FASTRTPS_DEFAULT_PROFILES_FILE": str(_HERE / "fastdds.xml"),
+    "MUJOCO_GL": "disable",  # no window, so no GLFW to import; the cameras ask for EGL by name
+    "OPENBLAS_NUM_THREADS": "1",  # more would only spin
+}
 
 
 class Argument(NamedTuple):
@@ -90,5 +94,6 @@ def environment(discovery: str = "auto") -> dict[str, str]:
     # Jazzy's own setup script exports SUBNET, so there it is no sign of the user's wish.
     if not reach or (discovery == "auto" and reach == "SUBNET" and "ROS_DISTRO" in os.environ):
         reach = "LOCALHOST"
-    profile = os.environ.get(_PROFILE, str(_HERE / "fastdds.xml"))
-    return {_RANGE: reach, _PROFILE: profile, "OPENBLAS_NUM_THREADS": "1"}
+    return {name: os.environ.get(name, value) for name, value in _DEFAULTS.items()} | {
+        _RANGE: reach
+    }

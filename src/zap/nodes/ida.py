@@ -72,8 +72,10 @@ class Ida(ZapNode):
 
     def _read_parameters(self) -> Order:
         source, cell = self.parameter("source"), self.parameter("cell") or None
-        names = ("units", "model", "parser_model")
-        options = Options(**{name: self.parameter(name) or None for name in names})
+        units, model, parser = (
+            self.parameter(n) or None for n in ("units", "model", "parser_model")
+        )
+        options = Options(units=units, model=model, parser_model=parser)
         load_cell(cell)
         read_assembly(source, options.units)  # a mistake shows now, not at the first goal
         return Order(source, options, True, cell, Path(self.parameter("plans_folder")))

@@ -14,7 +14,7 @@ from std_msgs.msg import ColorRGBA
 from visualization_msgs.msg import Marker, MarkerArray
 
 from zap.arrays import Floats
-from zap.assembly.folder import _to_stl
+from zap.assembly.folder import to_stl
 from zap.assembly.model import Mesh
 from zap.assembly.pose import IDENTITY, Pose
 from zap.nodes.convert import pose_to_msg, xyz
@@ -34,7 +34,7 @@ class MeshFiles:
         """The file's address, and the point of the mesh that is its origin."""
         if mesh not in self._files:
             middle = (mesh.vertices.min(axis=0) + mesh.vertices.max(axis=0)) / 2
-            content = _to_stl(mesh, middle)
+            content = to_stl(mesh, middle)
             # RViz remembers a mesh by its address, so the name must follow the content.
             path = Path(self._folder.name, f"{hashlib.sha256(content).hexdigest()[:16]}.stl")
             if not path.exists():
@@ -60,7 +60,8 @@ class Pen:
     def mesh(self, group: str, mesh: Mesh, pose: Pose, color: Color) -> Marker:
         assert self._files
         address, origin = self._files.find(mesh)
-        pose = Pose(*pose.apply(origin), *pose[3:])
+        x, y, z = pose.apply(origin)
+        pose = pose._replace(x=x, y=y, z=z)
         return self._marker(Marker.MESH_RESOURCE, group, pose, 1.0, color, mesh_resource=address)
 
     def box(self, group: str, middle: Pose, sides: Any, color: Color) -> Marker:

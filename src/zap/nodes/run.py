@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeAlias
 
 from std_msgs.msg import String
 
@@ -29,7 +29,7 @@ from zap.vlm.manual import Manual
 from zap_interfaces import msg, srv
 from zap_interfaces.action import PlanAssembly
 
-Feedback = PlanAssembly.Feedback
+Feedback: TypeAlias = PlanAssembly.Feedback
 _CODES = {"planned": Code.NONE, "no_plan": Code.NO_PLAN, "out_of_budget": Code.OUT_OF_TIME}
 
 
