@@ -1,7 +1,7 @@
 """Chooses the grasp for one step: one that works both where the part lies and where it goes."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from itertools import chain, islice
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from zap.arrays import Floats, norm
 from zap.assembly.plan import Step
+from zap.cell.model import Solid
 from zap.cell.resting import body_of, lying_matrix
 from zap.robot.collision import World, shape_of
 from zap.robot.grasps import Pinch
@@ -25,10 +26,13 @@ _Release = tuple[int, Floats, float]  # a grasp, what points down, and the room 
 
 
 class Choices:
-    """`world` holds all that stands still during the step, and not the step's own part."""
+    """`work` holds the cell and the work so far, and `loose` the other parts on the table."""
 
-    def __init__(self, site: Site, step: Step, world: World) -> None:
-        self._site, self._step, self._world = site, step, world
+    def __init__(
+        self, site: Site, step: Step, work: World, loose: Mapping[str, Solid] | None = None
+    ) -> None:
+        self._site, self._step, self._work = site, step, work
+        self._world = work.plus(loose or {})
         self.part = site.assembly.part(step.part)
         self.rests = rests_of(self.part.mesh)
         self.grips = self.rests.grips
@@ -72,10 +76,11 @@ class Choices:
         return self.rests.regrasps([pinch is not None for pinch in self.by_rest], self._strong)
 
     def fetches(self, pinch: Pinch, place: Visit, down: Floats) -> bool:
-        """Whether the arm can bring the part from the parts area, where `down` points down."""
-        for spot in islice(self._site.spots(), 4):
-            pick = self._on_table(lying_matrix(self.part.mesh, down, *spot), pinch)
-            if pick and self._carry(pinch, pick, place):
+        """Whether the arm can bring the part from an empty parts area, lying on `down`."""
+        site, part = self._site, self.part
+        for spot in islice(site.spots(), 4):
+            pick = site.on_table(self._work, part, lying_matrix(part.mesh, down, *spot), pinch)
+            if isinstance(pick, Visit) and site.carry(self._work, part, pinch, pick, place):
                 return True
         return False
 

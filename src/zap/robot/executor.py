@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -21,7 +22,7 @@ from zap.robot.devices import Devices
 from zap.robot.drive import Drive
 from zap.robot.eyes import Eyes
 from zap.robot.grasps import GRIP_FORCE, INSERTION_FORCE
-from zap.robot.motion import Load, Obstacle, line
+from zap.robot.motion import Load
 from zap.robot.progress import load_progress, save_progress
 from zap.robot.site import LEAD, Carry, Visit
 from zap.robot.stops import Stopped
@@ -42,6 +43,7 @@ Phase = Literal[
 
 _RETRIES, _REGRASPS = 3, 4  # for each step
 _WIDTH_ERROR = 0.003  # between the fingers' gap and the part
+_PARKED = 0.005  # radians
 _SET_DOWN = 0.003  # the highest above the table at which the gripper may let go
 
 
@@ -69,7 +71,7 @@ def execute(
         observer(Status(0, plan.steps[0].part, "verify", 0))
         if faults := check_plan(plan, deadline, cell).faults:
             raise Stopped("plan_invalid", f"the plan does not hold in this cell: {faults[0]}")
-        Build(plan, cell, devices, observer, deadline).run(done, resume, progress_file)
+        Build(plan, cell, devices, observer, deadline, progress_file).run(done, resume)
     except Cancelled:
         raise Stopped("cancelled", "the build was cancelled") from None
 
@@ -92,30 +94,30 @@ class Build:
         devices: Devices,
         observer: Callable[[Status], None],
         deadline: Deadline,
+        progress_file: Path,
     ) -> None:
         self._plan, self._gripper, self._observer = plan, devices.gripper, observer
         self._site = site_of(plan, cell, deadline)
         self._motions = self._site.motions
         self._drive = Drive(devices.arm, self._motions.kinematics, deadline.cancel)
         self._eyes = Eyes(self._site, devices.cameras, deadline)
+        self._save = partial(save_progress, progress_file, plan)
         self._index = self._retries = 0
 
-    def run(self, done: int, resume: bool, progress_file: Path) -> None:
-        steps = self._plan.steps
-        if done == len(steps):
-            return
-        self._index = done
+    def run(self, done: int, resume: bool) -> None:
+        steps, self._index = self._plan.steps, done
         self._leave_start()
         for name in self._work:
             if self._eyes.verdict(name, self._work) not in ("seated", "hidden"):
                 raise Stopped("not_ready", f"{name} is not in its place in the fixture")
         # The last run may have ended after letting go of a part, and before noting it.
-        if resume and self._eyes.verdict(steps[done].part, self._work) == "seated":
-            done += 1
-            save_progress(progress_file, self._plan, done)
-        for self._index in range(done, len(steps)):
-            self._step(steps[self._index])
-            save_progress(progress_file, self._plan, self._index + 1)
+        for step in steps[done : done + 1] if resume else ():
+            self._index += self._eyes.verdict(step.part, self._work) == "seated"
+        for step in steps[self._index :]:
+            self._step(step)
+            self._index += 1
+            self._save(self._index)
+        self._save(len(steps))
 
     @property
     def _work(self) -> list[str]:
@@ -127,21 +129,12 @@ class Build:
         joints, (gap, holding) = self._drive.state().joints, self._gripper.state()
         if holding:
             raise Stopped("not_ready", "the gripper holds something; take it out first")
-        kinematics = self._motions.kinematics
-        world = self._site.world(self._work).plus(self._site.unseen(self._work))
-        way: Floats | Obstacle = joints[None]
-        if self._motions.blocked(world, joints[None], Load(gap)):
-            tool = kinematics.tool(joints)
-            back = line(tool, -0.15 * tool[:3, 2])
-            way = self._motions.straight(self._site.world(self._work), back, gap, joints)
-        corners = None
-        if not isinstance(way, Obstacle):
-            corners = self._motions.transit(world, way[-1], kinematics.park, Load(gap))
-        if corners is None or isinstance(way, Obstacle):
-            raise Stopped("not_ready", "the arm has no safe way to its parking place; jog it there")
-        if np.abs(joints - kinematics.park).max() > 0.002:
-            self._drive.straight(way)
-            self._drive.transit(corners)
+        if np.abs(joints - self._motions.kinematics.park).max() > _PARKED:
+            found = self._site.way_to_park(self._work, joints, gap)
+            if found is None:
+                raise Stopped("not_ready", "the arm has no safe way to park; jog it clear")
+            self._drive.straight(found[0])
+            self._drive.transit(found[1])
         self._eyes.look(self._drive.state().joints, gap)
 
     def _step(self, step: Step) -> None:
@@ -162,9 +155,10 @@ class Build:
         """False if the part was only put down another way."""
         self._enter("locate")
         loose = self._eyes.locate(self._work, step.part)
+        self._save(self._index)  # not sooner: a start by mistake must not erase the progress
         lying = loose.pop(step.part)
-        world = self._site.world(self._work).plus(loose)
-        choices = Choices(self._site, step, world)
+        work = self._site.world(self._work)
+        choices, world = Choices(self._site, step, work, loose), work.plus(loose)
         direct = choices.direct(lying.pose.matrix)
         carry = direct or choices.regrasp(lying.pose.matrix)
         if carry is None:

@@ -1,29 +1,29 @@
 """The ways in which the 2F-85 can pinch a part."""
 
 import math
+from collections.abc import Iterable
 from functools import cached_property
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
-from zap.arrays import Bools, Floats, cross, dot, frame, norm, thinned, unit
+from zap.arrays import Bools, Floats, cross, norm, thinned, unit
 from zap.assembly.model import Mesh
 from zap.cell.resting import body_of
 from zap.geometry.surface import Surface
 from zap.robot.collision import NEAR, hand_shape, shape_of
-from zap.robot.model import PAD, STROKE, pad_reach
+from zap.robot.lines import Line, lines_through
+from zap.robot.model import PAD, STROKE, THINNEST, WIDEST, pad_reach
 
 GRIP_FORCE = 100.0  # N on each pad, of the gripper's 20 to 235
 PAD_FRICTION = 0.6
 INSERTION_FORCE = 10.0  # N
-WIDEST = STROKE - 0.006
 
-_THINNEST = 0.0015  # the gripper cannot tell less from nothing
 _SAFETY = 1.5
 _PLAY = 0.012  # how much wider than the part the fingers open
-_GIVE = 0.00025  # how far the rubber of a pad yields
-_SEEDS, _SAMPLES, _ANGLES, _RAISED = 48, 1500, 16, 150
+_GIVE = 0.0005  # how far the rubber of a pad yields
+_ANGLES, _RAISED, _LEVELLED = 16, 150, 6
 _DEPTHS = (0.003, 0.008, 0.016)  # of the fingertips beyond the point that they pinch
 _STEEPEST = math.cos(math.radians(58))  # of the gripper's lean from the vertical, at the table
 _LEVEL = 0.55  # the sine of the slope at which the fingers may close on a lying part
@@ -59,7 +59,7 @@ class Grips:
         """`downs` are the ways in which it can lie."""
         self.mesh, self._surface = mesh, Surface(mesh.vertices, mesh.faces, closed=True)
         self._center, self._corners = body_of(mesh).center, body_of(mesh).corners
-        found = self._candidates()
+        found = _round(lines_through(self._surface, mesh, downs[:_LEVELLED]))
         sets = [found, *(self._raised(*found, down) for down in downs)]
         tools, widths = (np.concatenate(arrays) for arrays in zip(*sets, strict=True))
         closed = self._close(tools, widths)
@@ -151,59 +151,21 @@ class Grips:
         weights = pressed / np.maximum(counts, 1)[:, None]
         spots = (weights[..., None] * points).sum(axis=1)
         radii = (weights * norm(points - spots[:, None])).sum(axis=1)
-        usable = (counts >= 2) & (closed > _THINNEST) & (closed <= WIDEST)
+        usable = (counts >= 2) & (closed > THINNEST) & (closed <= WIDEST)
         return _Contacts(centred, closed, spots, radii * usable)
 
-    def _candidates(self) -> tuple[Floats, Floats]:
-        """Every approach round each line between two opposite faces."""
-        surface, tools, widths = self._surface, [np.empty((0, 4, 4))], [np.empty(0)]
-        angles = np.repeat(np.arange(_ANGLES) * math.tau / _ANGLES, len(_DEPTHS))[:, None]
-        depths = np.tile(_DEPTHS, _ANGLES)[:, None]
-        for middle, axis, width in zip(*self._seeds(), strict=True):
-            square = surface.areas * (np.abs(surface.normals @ axis) < 0.01)
-            first = surface.normals[square.argmax()] if square.any() else frame(axis)[0]
-            second = unit(cross(axis, first))
-            approach = np.cos(angles) * cross(second, axis) + np.sin(angles) * second
-            tool = np.tile(np.eye(4), (len(angles), 1, 1))
-            tool[:, :3, 0], tool[:, :3, 1], tool[:, :3, 2] = axis, cross(approach, axis), approach
-            tool[:, :3, 3] = middle + approach * (depths - PAD[1] / 2 - pad_reach(width))
-            tools.append(tool)
-            widths.append(np.full(len(tool), width))
-        return np.concatenate(tools), np.concatenate(widths)
 
-    def _seeds(self) -> tuple[Floats, Floats, Floats]:
-        """The middles, directions and lengths of such lines, well spread from the centre out."""
-        surface, random = self._surface, np.random.default_rng(0)
-        faces = random.choice(len(surface.faces), _SAMPLES, p=surface.areas / surface.areas.sum())
-        shares = random.dirichlet((2, 2, 2), _SAMPLES)
-        points, normals = (
-            np.einsum("nk,nkd->nd", shares, surface.triangles[faces]),
-            surface.normals[faces],
-        )
-        # Add the points of the same planes that lie straight out from the centre of mass.
-        central = self._center + normals * dot(points - self._center, normals)[:, None]
-        on_surface = surface.nearest(central).distance < 1e-5
-        points, normals = np.r_[central[on_surface], points], np.r_[normals[on_surface], normals]
-        # A line ends at the first face that it leaves by, or crosses hollows to the last.
-        inner = surface.cast(points - 1e-5 * normals, -normals) + 1e-5
-        outer = STROKE - surface.cast(points - STROKE * normals, normals)
-        points, normals, widths = (
-            np.r_[points, points],
-            np.r_[normals, normals],
-            np.r_[outer, inner],
-        )
-        narrow = (widths > _THINNEST) & (widths <= WIDEST)
-        points, normals, widths = points[narrow], normals[narrow], widths[narrow]
-        if not len(widths):
-            return points, normals, widths
-        opposite = surface.normals[surface.nearest(points - normals * widths[:, None]).face]
-        middles = points - normals * widths[:, None] / 2
-        lever = norm(middles - self._center)
-        facing = -dot(opposite, normals)
-        apart = np.select([facing > 0.995, facing > 0.85], [1.0, 0.01])  # tapers come last
-        chosen: list[int] = []
-        while len(chosen) < _SEEDS and apart.max() > 0.003:
-            chosen.append(best := int((apart / (lever + 0.02)).argmax()))
-            turned = 0.03 * norm(cross(normals, normals[best])) + np.abs(widths - widths[best])
-            apart = np.minimum(apart, norm(middles - middles[best]) + turned)
-        return middles[chosen], unit(normals - opposite)[chosen], widths[chosen]
+def _round(lines: Iterable[Line]) -> tuple[Floats, Floats]:
+    """The tool's pose and the width for every approach round each line."""
+    tools, widths = [np.empty((0, 4, 4))], [np.empty(0)]
+    angles = np.repeat(np.arange(_ANGLES) * math.tau / _ANGLES, len(_DEPTHS))[:, None]
+    depths = np.tile(_DEPTHS, _ANGLES)[:, None]
+    for middle, axis, width, first in lines:
+        second = unit(cross(axis, first))
+        approach = np.cos(angles) * cross(second, axis) + np.sin(angles) * second
+        tool = np.tile(np.eye(4), (len(angles), 1, 1))
+        tool[:, :3, 0], tool[:, :3, 1], tool[:, :3, 2] = axis, cross(approach, axis), approach
+        tool[:, :3, 3] = middle + approach * (depths - PAD[1] / 2 - pad_reach(np.array(width)))
+        tools.append(tool)
+        widths.append(np.full(len(tool), width))
+    return np.concatenate(tools), np.concatenate(widths)

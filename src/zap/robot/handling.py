@@ -1,6 +1,6 @@
 """The robot's part of the twin's verdict on a step."""
 
-from collections import Counter
+from collections import defaultdict
 from dataclasses import replace
 from functools import cache
 
@@ -14,12 +14,14 @@ from zap.cell.model import Cell
 from zap.deadline import Deadline
 from zap.robot.choices import Choices
 from zap.robot.fixture import placement_in
-from zap.robot.grasps import WIDEST, Pinch
-from zap.robot.model import PAYLOAD, STROKE
+from zap.robot.grasps import Pinch
+from zap.robot.model import PAYLOAD, STROKE, WIDEST
 from zap.robot.motion import Load, Obstacle
 from zap.robot.rests import rests_of
 from zap.robot.site import Site, mass_of
 from zap.words import listing, millimetres
+
+_Failures = dict[tuple[str, tuple[str, ...]], list[Rejection]]  # by part and work, for each path
 
 
 class RobotHandling:
@@ -29,6 +31,7 @@ class RobotHandling:
         self._assembly, self._cell, self._deadline = assembly, cell, deadline
         self._site = cache(self._new_site)
         self._insert = cache(self._judge)
+        self._failures: dict[Stance, _Failures] = defaultdict(dict)
 
     def load(self, stance: Stance) -> Rejection | None:
         for part in self._assembly.parts:
@@ -36,6 +39,9 @@ class RobotHandling:
             if part.name != stance.onto and (reason := _unliftable(part)):
                 return Rejection("grasp", part.name, (), reason)
         site = self._site(stance)
+        if not site.holds_base():
+            reason = f"No fixture can hold {stance.onto} this way up and leave room for the rest."
+            return Rejection("reach", stance.onto, (), reason)
         park = site.motions.kinematics.park[None]
         if found := site.motions.blocked(site.world([stance.onto]), park, Load(STROKE)):
             reason = f"With {stance.onto} in the fixture the robot cannot park: {explain(found)}."
@@ -47,8 +53,28 @@ class RobotHandling:
             held = (*step.hold, *step.carry)
             reason = f"{step.part} needs a second hand, to hold {listing(held)}."
             return Rejection("stability", step.part, held, reason, path=step.path)
-        found = self._insert(replace(step, rationale=""), work)
-        return found if isinstance(found, Rejection) else replace(step, grasps=found)
+        if rejection := self._shuts_out(step, {*work, step.part}):
+            return rejection
+        found, failures = (
+            self._insert(replace(step, rationale=""), work),
+            self._failures[step.stance],
+        )
+        if isinstance(found, Rejection):
+            failures.setdefault((step.part, work), []).append(found)
+            return found
+        failures.pop((step.part, work), None)  # another path has worked
+        return replace(step, grasps=found)
+
+    def _shuts_out(self, step: Step, placed: set[str]) -> Rejection | None:
+        """More parts never make room, so a part that has failed among these will fail again."""
+        for (part, _), rejections in self._failures[step.stance].items():
+            blockers = {name for rejection in rejections for name in rejection.others}
+            if part not in placed and blockers <= placed:
+                reason = f"{step.part} would not help. {rejections[0].reason}"
+                if step.part in blockers:
+                    reason = f"{step.part} would leave the gripper no room to insert {part}."
+                return Rejection("look-ahead", step.part, (part,), reason, path=step.path)
+        return None
 
     def _new_site(self, stance: Stance) -> Site:
         placement = placement_in(self._cell, self._assembly, stance)
@@ -57,24 +83,20 @@ class RobotHandling:
     def _judge(self, step: Step, work: tuple[str, ...]) -> tuple[Grasp, ...] | Rejection:
         site = self._site(step.stance)
         if obstacle := site.path_hit(step):
-            return _rejection(site, step, obstacle, None)
+            return _rejection(site, step, obstacle)
         choices = Choices(site, step, site.world(work))
         if grasps := [_stored(choices.part, pinch) for pinch in choices.by_rest if pinch]:
             return tuple(dict.fromkeys(grasps))
-        if choices.insertable():
+        insertable = choices.insertable()
+        failed = {i: f for i, f in choices.insertions.items() if isinstance(f, Obstacle)}
+        others = tuple(name for name in work if name in {f.other for f in failed.values()})
+        if insertable or not failed:
             reason = f"No grasp that can insert {step.part} can also take it from the table."
-            return Rejection("grasp", step.part, (), reason, path=step.path)
-        failed = {
-            i: found for i, found in choices.insertions.items() if isinstance(found, Obstacle)
-        }
-        if not failed:
-            reason = f"{step.part} could only be held from below."
-            return Rejection("grasp", step.part, (), reason, path=step.path)
-        # A grasp that had room and failed for the arm came nearer to working.
-        nearest = {i: found for i, found in failed.items() if found.mover == "the arm"} or failed
-        commonest = Counter(found.other for found in nearest.values()).most_common(1)[0][0]
-        index = next(i for i, found in nearest.items() if found.other == commonest)
-        return _rejection(site, step, failed[index], _stored(choices.part, choices.grips[index]))
+            return Rejection("grasp", step.part, others, reason, path=step.path)
+        # The grasps were tried best first, and one that had room came nearest to working.
+        index = min(failed, key=lambda index: failed[index].mover != "the arm")
+        grasp = _stored(choices.part, choices.grips[index])
+        return replace(_rejection(site, step, failed[index]), others=others, grasp=grasp)
 
 
 def explain(obstacle: Obstacle) -> str:
@@ -101,15 +123,14 @@ def _unliftable(part: Part) -> str | None:
     return None
 
 
-def _rejection(site: Site, step: Step, obstacle: Obstacle, grasp: Grasp | None) -> Rejection:
+def _rejection(site: Site, step: Step, obstacle: Obstacle) -> Rejection:
     point = obstacle.point and as_vector(site.placement.inverse().apply(np.array(obstacle.point)))
     return Rejection(
         "reach" if obstacle.mover == "the arm" else "grasp",
         step.part,
-        (obstacle.other,) if obstacle.other in site.assembly.names else (),
+        (),
         f"The robot cannot insert {step.part}: {explain(obstacle)}.",
         point,
         step.path,
-        grasp,
-        obstacle.joints,
+        joints=obstacle.joints,
     )

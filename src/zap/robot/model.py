@@ -26,6 +26,7 @@ LINKS = (
 )
 HAND = "hand/"  # starts the names of the gripper's bodies and joints
 STROKE = 0.085
+THINNEST, WIDEST = 0.0015, STROKE - 0.006  # of what the gripper can take
 PAD = (0.022, 0.0375)  # width and length
 PAYLOAD = 5.0 - 0.925  # kg: the arm's, less the gripper
 

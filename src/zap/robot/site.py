@@ -24,6 +24,7 @@ _UP = np.array([0.0, 0.0, 1.0])
 _LIFT = 0.04  # above the start of a path
 LEAD = math.ceil(_LIFT / (2 * NEAR))  # the poses of an insertion that come before the step's path
 _HOVER = 0.07  # above the table
+_BACK_OUT = 0.08
 _BACK = 0.03  # from the fingertips to the part, once they have let go
 
 
@@ -49,6 +50,7 @@ class Site:
     ) -> None:
         self.cell, self.assembly, self.placement = cell, assembly, placement
         self.fixture = fixture_for(cell, assembly, base, placement)
+        self._base = base
         self.motions = Motions(cell, deadline)
         self._bare = World({**furniture(cell), FIXTURE: self.fixture})
 
@@ -60,13 +62,37 @@ class Site:
     def world(self, work: Iterable[str]) -> World:
         return self._bare.plus({name: self.home(name) for name in work})
 
-    def unseen(self, work: Iterable[str]) -> dict[str, Solid]:
-        """A block over the parts area, as high as a loose part can stand."""
+    def holds_base(self) -> bool:
+        """Whether the pocket surrounds the base's centre, after making room for the other parts."""
+        base = self.home(self._base)
+        center = base.pose.apply(body_of(base.mesh).center)
+        points = self.fixture.pose.apply(self.fixture.mesh.vertices)
+        walls = (
+            points[points[:, 2] > base.pose.apply(base.mesh.vertices)[:, 2].min() + 1e-4] - center
+        )
+        angles = np.sort(np.arctan2(walls[:, 1], walls[:, 0]))
+        return len(angles) > 0 and np.diff(angles, append=angles[0] + math.tau).max() < math.pi
+
+    def way_to_park(
+        self, work: list[str], joints: Floats, gap: float
+    ) -> tuple[Floats, Floats] | None:
+        """A straight move and a transit, which keep above whatever may lie in the parts area."""
         loose = [part for part in self.assembly.parts if part.name not in work]
-        height = max(np.ptp(part.mesh.vertices, axis=0).max() for part in loose)
-        area = self.cell.parts_area
+        height = max((np.ptp(part.mesh.vertices, axis=0).max() for part in loose), default=NEAR)
+        area, kinematics, known = self.cell.parts_area, self.motions.kinematics, self.world(work)
         (x, y, _), (width, length) = area.corners.mean(axis=0), np.subtract(area.high, area.low)
-        return {"the parts area": Fixture(Pose(x, y, height), (width, length, height)).plate}
+        unseen = Fixture(Pose(x, y, height), (width, length, height)).plate
+        # The fingers may be round a part, so they first back out and rise.
+        tool = kinematics.tool(joints)
+        back = line(tool, -_BACK_OUT * tool[:3, 2])
+        up = line(back[-1], max(height + _LIFT + _BACK - _lowest(back[-1], gap), 0) * _UP)
+        way = self.motions.straight(known, np.r_[back, up[1:]], gap, joints)
+        way = joints[None] if isinstance(way, Obstacle) else way
+        world = known.plus({"the parts area": unseen})
+        corners = self.motions.transit(world, way[-1], kinematics.park, Load(gap))
+        if corners is None or (len(way) == 1 and _lowest(tool, gap) < height):
+            return None
+        return way, corners
 
     def path_hit(self, step: Step) -> Obstacle | None:
         """Whether the part itself meets the cell on its path. It may end on the fixture's slab."""
@@ -144,6 +170,10 @@ def load_of(part: Part, pinch: Pinch) -> Load:
 
 def mass_of(part: Part) -> float:
     return float(body_of(part.mesh).volume * part.density)
+
+
+def _lowest(tool: Floats, gap: float) -> float:
+    return float((hand_shape(gap, NEAR).corners @ tool[2, :3]).min() + tool[2, 3])
 
 
 def _cramped(world: World, tool: Floats, pinch: Pinch) -> Obstacle | None:

@@ -44,6 +44,8 @@ def robot_faults(
     if reason := overlap_reason(plan):
         yield None, reason
     site, work = site_of(plan, cell or own, deadline), [plan.steps[0].onto]
+    if not site.holds_base():
+        yield None, f"no fixture can hold {work[0]!r} and leave room for the other parts"
     for index, step in enumerate(plan.steps):
         yield from ((index, reason) for reason in _step_faults(site, step, site.world(work)))
         work.append(step.part)
