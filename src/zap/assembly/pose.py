@@ -28,8 +28,10 @@ class Pose(NamedTuple):
     @classmethod
     def exp(cls, twist: Floats) -> "Pose":
         """Where the constant screw `twist` (linear part, then angular) leads in unit time."""
-        position = _screw_jacobian(twist[3:]) @ twist[:3]
-        return cls(*position.tolist(), *Rotation.from_rotvec(twist[3:]).as_quat().tolist())
+        angle = math.hypot(*twist[3:])
+        vector = twist[3:] * (math.sin(angle / 2) / angle if angle else 0.0)
+        x, y, z, qx, qy, qz = (*(_screw_jacobian(twist[3:]) @ twist[:3]).tolist(), *vector.tolist())
+        return cls(x, y, z, qx, qy, qz, math.cos(angle / 2))
 
     def log(self) -> Floats:
         """The twist of at most half a turn whose `exp` is this pose."""
@@ -71,7 +73,15 @@ class Pose(NamedTuple):
         return Pose(x, y, z, -self.qx, -self.qy, -self.qz, self.qw)
 
     def __matmul__(self, other: "Pose") -> "Pose":
-        return Pose.from_matrix(self.matrix @ other.matrix)
+        (a, b, c, d), (x, y, z, w) = self[3:], other[3:]
+        turned = (
+            d * x + a * w + b * z - c * y,
+            d * y + b * w + c * x - a * z,
+            d * z + c * w + a * y - b * x,
+            d * w - a * x - b * y - c * z,
+        )
+        length = math.copysign(math.hypot(*turned), turned[3])
+        return Pose(*self.apply(other.position).tolist(), *(value / length for value in turned))
 
     def towards(self, end: "Pose", fraction: float) -> "Pose":
         """The pose at `fraction` of the constant screw from here to `end`."""
@@ -85,7 +95,8 @@ def _screw_jacobian(angular: Floats) -> Floats:
     angle = float(np.linalg.norm(angular))
     if angle < 1e-7:
         return np.eye(3)
-    skew = np.cross(np.eye(3), angular / angle)
+    x, y, z = (angular / angle).tolist()
+    skew = np.array([[0, -z, y], [z, 0, -x], [-y, x, 0]])
     jacobian: Floats = (
         np.eye(3)
         + (1 - math.cos(angle)) / angle * skew

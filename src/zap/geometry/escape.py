@@ -17,7 +17,7 @@ from zap.geometry.feeler import Feeler
 from zap.geometry.motion import Motion, screwed, slide, turn
 
 _EXACT_TRIES = 12
-_EXPANSIONS = 120
+_EXPANSIONS = 60
 _STOPS = 12  # places along a leg at which an exit is looked for
 _MOST_TURNS = 150
 
@@ -60,7 +60,7 @@ def by_screw(feeler: Feeler, twist: Floats) -> Motion | None:
             if tries == 3 or feeler.reach(Pose.exp(leg * (count - 1)), leg) < 1:
                 break
             stop = Pose.exp(leg * count)
-            if np.isfinite(feeler.slides(stop, exit_[None])[0]):
+            if not feeler.exits([stop], exit_[None, None]).all():
                 continue
             if any(all(s.slide(stop, exit_, np.inf) for s in p.sweepers) for p in feeler.pairs):
                 continue
@@ -135,7 +135,7 @@ def _exits(feeler: Feeler, place: _Place, leg: Floats, directions: Floats) -> It
     shares = np.arange(1, count + 1) / count
     poses = [Pose.exp(leg * share) @ place.pose for share in shares]
     ways = [np.concatenate([directions, directions[:6] @ pose.rotation.T]) for pose in poses]
-    free = np.isinf([feeler.slides(pose, way) for pose, way in zip(poses, ways, strict=True)])
+    free = feeler.exits(poses, np.array(ways))
     for column in np.flatnonzero(free.any(axis=0))[:2]:
         rows = np.flatnonzero(free[:, column])
         opening = rows[rows - rows[0] == np.arange(len(rows))]

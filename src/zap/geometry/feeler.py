@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from zap.arrays import Floats, norm, thinned, unit
+from zap.arrays import Bools, Floats, norm, thinned, unit
 from zap.assembly.pose import Pose
 from zap.geometry.collide import ray_reach
 from zap.geometry.motion import screwed
@@ -47,6 +47,25 @@ class Feeler:
             reach = np.minimum(reach, found)
         return reach
 
+    def exits(self, poses: Sequence[Pose], directions: Floats) -> Bools:
+        """For each pose and each of its row of `directions`, whether the part can go on for ever."""
+        rotations = np.array([pose.rotation for pose in poses])
+        positions = np.array([pose.position for pose in poses])[:, None]
+        free = np.ones(directions.shape[:2], bool)
+        for batch in (slice(0, 4), slice(4, 40), slice(40, None)):  # few rays refute most
+            for points, target, moves in self._sides:
+                rows, columns = np.nonzero(free)
+                if moves:
+                    origins, ways = points[batch] @ rotations.swapaxes(1, 2) + positions, directions
+                else:
+                    origins, ways = (points[batch] - positions) @ rotations, -directions @ rotations
+                count = origins.shape[1]
+                rays = origins[rows].reshape(-1, 3), np.repeat(ways[rows, columns], count, axis=0)
+                free[rows, columns] = (
+                    np.isinf(target.cast(*rays)).reshape(len(rows), count).all(axis=1)
+                )
+        return free
+
     def reach(self, start: Pose, twist: Floats) -> float:
         """The share of `twist`, from 0 to 1, that the part can make."""
         count = max(1, math.ceil(float(norm(twist[3:])) / _ARC))
@@ -84,6 +103,7 @@ def _points(own: Solid, shape: Surface, other: Solid) -> Floats:
     points = points[thinned(np.arange(len(points)), 4000)]
     order = np.argsort(other.surface.nearest(points).distance, kind="stable")
     chosen = np.concatenate([thinned(order[: len(order) // 4], _NEAR), thinned(order, _SPREAD)])
+    np.random.default_rng(0).shuffle(chosen)  # so that the first few are a fair sample
     return shape.nearest(points[chosen]).point if len(shape.faces) else points[:0]
 
 

@@ -76,7 +76,7 @@ def slide(offset: Floats) -> Floats:
 
 def turn(axis: Floats, centre: Floats, lead: float = 0.0) -> Floats:
     """The twist of one radian about `axis` through `centre`, advancing `lead` along it."""
-    return np.concatenate([np.cross(centre, axis) + lead * axis, axis])
+    return np.concatenate([cross(centre, axis) + lead * axis, axis])
 
 
 def screwed(points: Floats, twist: Floats, shares: Floats) -> Floats:

@@ -1,103 +1,110 @@
-"""For parts drawn a little out of place: a short straight move that takes them out of each other."""
+"""For parts drawn a little out of place or phase: a short move that takes them apart."""
 
 import math
 from typing import NamedTuple
 
 import numpy as np
 
-from zap.arrays import Floats, dot, frame, norm, thinned, unit
+from zap.arrays import Floats, cross, dot, norm, thinned
+from zap.assembly.pose import IDENTITY, Pose
 from zap.geometry.boxes import boxes_of, overlapping_pairs
 from zap.geometry.overlap import cores_meet
 from zap.geometry.pair import Pair
 from zap.geometry.solid import Solid
-from zap.geometry.sweep import meetings
+from zap.geometry.surface import Surface
 
-_FURTHEST = 4.0  # times the overlap's depth
+SHIFTS = np.eye(6)[:3]
+
+_FURTHEST = 4.0  # a shift, as a multiple of the overlap's depth
 _PUSHES = 12
-_SEARCH_POINTS, _CHECK_POINTS = 500, 3000
+_SEARCH_POINTS, _CHECK_POINTS, _CHECK_POSES = 500, 2000, 20
 
 
 class _Probes(NamedTuple):
-    """Points of one part, which move by `sign` times the offset relative to the other."""
+    """Points of one part near the other."""
 
     points: Floats
     other: Solid
-    sign: int
+    moves: bool
 
-    def depths(self, offset: Floats) -> tuple[Floats, Floats]:
-        """How deep each point is in the other part, and the way out for the first part."""
-        points = self.points + self.sign * offset
+    def depths(self, pose: Pose) -> tuple[Floats, Floats]:
+        """With the first part at `pose`: how deep each point is, and that part's way out."""
+        points = (pose if self.moves else pose.inverse()).apply(self.points)
         nearest = self.other.surface.nearest(points)
         outward = self.other.surface.normals[nearest.face]
         inside = self.other.surface.contains(points)
-        return nearest.distance * inside, self.sign * outward
+        return nearest.distance * inside, outward if self.moves else -outward
 
 
-def settle(pair: Pair) -> Floats | None:
-    """The offset of the first part. On the way, the overlap neither deepens nor starts elsewhere."""
+def settle(pair: Pair, moves: Floats) -> Floats | None:
+    """A sum of the twists `moves`, along which the overlap neither deepens nor starts elsewhere."""
     if not pair.overlap or not pair.carvings:
         return None
-    reach = _FURTHEST * pair.overlap.depth
-    offset = _push_apart(pair, reach)
-    if (
-        offset is None
-        or _meets_elsewhere(pair, offset)
-        or _deepens(pair, offset, pair.overlap.depth)
-    ):
+    depth = pair.overlap.depth
+    twist = _push_apart(pair, moves, _FURTHEST * depth)
+    if twist is None:
         return None
-    return offset
+    travel = float(norm(twist[:3] + cross(twist[3:], pair.overlap.point)))
+    if _meets_elsewhere(pair, twist, travel) or _deepens(pair, twist, travel, depth):
+        return None
+    return twist
 
 
 def _probes(pair: Pair, reach: float, most: int) -> list[_Probes]:
     found = []
-    for own, other, sign in ((pair.first, pair.second, 1), (pair.second, pair.first, -1)):
+    for own, other in ((pair.first, pair.second), (pair.second, pair.first)):
         points = np.concatenate([own.surface.vertices, own.samples.points])
         points = points[other.box.distance(points) < reach]
         near = np.flatnonzero(other.surface.nearest(points).distance < reach)
-        found.append(_Probes(points[thinned(near, most)], other, sign))
+        found.append(_Probes(points[thinned(near, most)], other, own is pair.first))
     return found
 
 
-def _push_apart(pair: Pair, reach: float) -> Floats | None:
-    probes, offset = _probes(pair, reach, _SEARCH_POINTS), np.zeros(3)
-    tolerance = pair.first.tolerance
+def _push_apart(pair: Pair, moves: Floats, reach: float) -> Floats | None:
+    probes, twist = _probes(pair, reach, _SEARCH_POINTS), np.zeros(6)
+    points, tolerance = np.concatenate([side.points for side in probes]), pair.first.tolerance
+    velocities = moves[:, :3] + cross(moves[:, 3:], points[:, None])
     for _ in range(_PUSHES):
         pair.deadline.check()
-        depths, normals = map(np.concatenate, zip(*(p.depths(offset) for p in probes), strict=True))
-        deep = depths > 0.1 * tolerance
+        pose = Pose.exp(twist)
+        depths, normals = map(np.concatenate, zip(*(p.depths(pose) for p in probes), strict=True))
+        deep = depths > 0.3 * tolerance
         if not deep.any():
-            apart = not cores_meet(pair.first.shifted(offset), pair.second, pair.deadline)
-            return offset if apart else None
-        push = np.linalg.lstsq(normals[deep], depths[deep] + 0.3 * tolerance, rcond=0.05)[0]
-        offset = offset + push
-        if norm(offset) > reach:
+            return None if cores_meet(pair.first.moved(pose), pair.second, pair.deadline) else twist
+        rates = dot(velocities[deep], normals[deep, None])
+        twist = (
+            twist + np.linalg.lstsq(rates, depths[deep] + 0.3 * tolerance, rcond=0.05)[0] @ moves
+        )
+        if norm(twist[3:]) > math.pi if moves[:, 3:].any() else norm(twist[:3]) > reach:
             return None
     return None
 
 
-def _meets_elsewhere(pair: Pair, offset: Floats) -> bool:
-    """Exactly whether triangles meet on the way that are not close to the overlap."""
-    axes, travel = frame(unit(offset)), float(norm(offset))
-    overlap = np.concatenate([carving.lining for carving in pair.carvings]) @ axes.T
+def _meets_elsewhere(pair: Pair, twist: Floats, travel: float) -> bool:
+    """Exactly whether a triangle that is not close to the overlap meets the other part."""
+    overlap = np.concatenate([carving.lining for carving in pair.carvings])
     zone = boxes_of(overlap) + np.repeat([-travel, travel], 3)[:, None]
-    moving, still = (solid.core.seen_along(axes) for solid in (pair.first, pair.second))
-    for met in meetings(moving, still, travel, pair.deadline):
-        for triangles, chosen in ((moving, met.moving), (still, met.still)):
-            boxes = boxes_of(triangles[np.unique(chosen)])
-            close = {index for i, _ in overlapping_pairs(boxes, zone) for index in i.tolist()}
-            if len(close) < boxes.shape[1]:
-                return True
-    return False
+
+    def remote(core: Surface) -> Surface:
+        far = np.ones(len(core.faces), bool)
+        for close, _ in overlapping_pairs(boxes_of(core.triangles), zone):
+            far[close] = False
+        return Surface(core.vertices, core.faces[far], closed=False)
+
+    moving, still = pair.first.core, pair.second.core
+    shapes = (remote(moving), still), (moving, remote(still))
+    return any(pair.sweepers[0]._replace(moving=a, still=b).leg(IDENTITY, twist) for a, b in shapes)
 
 
-def _deepens(pair: Pair, offset: Floats, depth: float) -> bool:
-    """Whether a point gets deeper than `depth`, or passes the middle of a wall."""
-    travel, tolerance = float(norm(offset)), pair.first.tolerance
+def _deepens(pair: Pair, twist: Floats, travel: float, depth: float) -> bool:
+    """Whether a sampled point gets deeper than `depth`, or passes the middle of a wall."""
+    tolerance = pair.first.tolerance
+    shares = np.linspace(0, 1, 1 + min(_CHECK_POSES, math.ceil(travel / tolerance)))[1:]
     for probes in _probes(pair, travel + depth, _CHECK_POINTS):
-        before, way_out = probes.depths(0 * offset)
-        for share in np.linspace(0, 1, 1 + math.ceil(travel / tolerance))[1:]:
+        before, way_out = probes.depths(IDENTITY)
+        for share in shares:
             pair.deadline.check()
-            now, normals = probes.depths(share * offset)
+            now, normals = probes.depths(Pose.exp(share * twist))
             through = (np.minimum(before, now) > tolerance) & (dot(normals, way_out) < -0.9)
             if now.max(initial=0) > depth + 0.1 * tolerance or through.any():
                 return True

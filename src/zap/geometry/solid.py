@@ -8,6 +8,7 @@ import numpy as np
 
 from zap.arrays import Floats, cross, dot
 from zap.assembly.model import Mesh
+from zap.assembly.pose import Pose
 from zap.geometry.axes import dominant_axes, natural_frame, principal_axes
 from zap.geometry.boxes import spatial_order
 from zap.geometry.collide import probe_points
@@ -68,8 +69,8 @@ class Solid:
         self.diagonal = float(np.linalg.norm(self.box.sides))
         self.spacing = min(size / 150, self.diagonal / 40)
 
-    def shifted(self, offset: Floats) -> "Solid":
-        mesh = Mesh(self.surface.vertices + offset, self.surface.faces)
+    def moved(self, pose: Pose) -> "Solid":
+        mesh = Mesh(pose.apply(self.surface.vertices), self.surface.faces)
         return Solid(mesh, self.tolerance, self._size)
 
     @cached_property

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from zap.arrays import Floats, dot, frame, norm, unit
+from zap.arrays import Floats, dot, frame, norm
 from zap.geometry.motion import screwed, turn
 from zap.geometry.solid import Solid
 from zap.geometry.surface import Surface
@@ -64,20 +64,29 @@ def _polish(surface: Surface, twist: Floats, points: Floats, tolerance: float) -
     # Small changes to the twist: three of its linear part, and two tilts about the origin.
     tilts = [turn(side, origin) / scale for side in frame(twist[3:])[:2]]
     changes = np.array([*np.eye(6)[:3], *tilts])
-    for angle in (0.1, 0.4, 1.5, 5.0):
-        shares = np.array([angle, -angle])
-        for _ in range(3):
-            moved = screwed(points, twist, shares).reshape(-1, 3)
-            nearest = surface.nearest(moved)
-            normals = surface.normals[nearest.face]
-            weights = 1 / (1 + (nearest.distance / (0.5 * tolerance)) ** 2)
-            if weights.mean() < 0.2:  # the points have run off the thread's ends
-                return twist
-            nudge = 1e-6 * scale
-            nudged = (screwed(points, twist + nudge * c, shares).reshape(-1, 3) for c in changes)
-            slopes = np.stack([dot(there - moved, normals) / nudge for there in nudged], axis=1)
-            gaps = dot(nearest.point - moved, normals)
-            step = np.linalg.lstsq(slopes * weights[:, None], gaps * weights, rcond=1e-3)[0]
-            twist = twist + step @ changes
-            twist = np.concatenate([twist[:3] / norm(twist[3:]), unit(twist[3:])])
+    allowed = np.inf
+    for angle in (0.1, 0.4, 1.5, 2 * np.pi):
+        better = twist
+        for _ in range(4):
+            better, miss = _align(surface, better, points, angle, changes, tolerance)
+        if miss > allowed:  # the points have run off the thread's ends
+            break
+        twist, allowed = better, max(tolerance, 3 * miss)
     return twist
+
+
+def _align(
+    surface: Surface, twist: Floats, points: Floats, angle: float, changes: Floats, tolerance: float
+) -> tuple[Floats, float]:
+    """One Gauss-Newton step, and how far the better third of the points missed the surface."""
+    shares, nudge = np.array([angle, -angle]), 1e-3 * tolerance
+    moved = screwed(points, twist, shares).reshape(-1, 3)
+    nearest = surface.nearest(moved)
+    normals, miss = surface.normals[nearest.face], float(np.quantile(nearest.distance, 0.3))
+    weights = 1 / (1 + (nearest.distance / max(0.5 * tolerance, 2 * miss)) ** 2)
+    nudged = (screwed(points, twist + nudge * c, shares).reshape(-1, 3) for c in changes)
+    slopes = np.stack([dot(there - moved, normals) / nudge for there in nudged], axis=1)
+    gaps = dot(nearest.point - moved, normals)
+    step = np.linalg.lstsq(slopes * weights[:, None], gaps * weights, rcond=1e-3)[0]
+    twist = twist + step @ changes
+    return twist / norm(twist[3:]), miss

@@ -5,14 +5,16 @@ from functools import cached_property
 
 import numpy as np
 
-from zap.arrays import Floats
+from zap.arrays import Floats, cross
+from zap.assembly.pose import Pose
 from zap.geometry.contacts import Points, find_contact
 from zap.geometry.directions import both_ways, contact_axes
 from zap.geometry.escape import by_legs, by_screw, by_slant
 from zap.geometry.feeler import Feeler
-from zap.geometry.motion import Motion, slide
+from zap.geometry.motion import Motion, turn
 from zap.geometry.pair import Pair
-from zap.geometry.settle import settle
+from zap.geometry.sampling import by_sampling
+from zap.geometry.settle import SHIFTS, settle
 from zap.geometry.threads import find_threads
 
 
@@ -24,11 +26,7 @@ class Lock:
         self.thread: int | None = None  # index of the pair that a screw motion was found for
 
     def screw(self) -> Motion | None:
-        for index, pair in enumerate(self._pairs):
-            axes = _axes(pair, contact_axes(self._contacts[index].normals, 1))[::2]
-            # Either part's own thread may be the one to follow, if the two are drawn askew.
-            twists = find_threads(pair.first, pair.second, axes)
-            twists += find_threads(pair.second, pair.first, axes)
+        for index, (pair, twists) in enumerate(zip(self._pairs, self._threads, strict=True)):
             others = [other for other in self._pairs if other is not pair]
             for shared in pair.alternatives() if twists else ():
                 feeler = Feeler([shared, *others])
@@ -43,14 +41,18 @@ class Lock:
 
     def settled(self) -> Motion | None:
         """Out of an overlap first, and then by a screw or a straight move."""
-        if len(self._pairs) > 1 or (offset := settle(pair := self._pairs[0])) is None:
-            return None
-        apart = Lock(
-            [Pair.apart(pair.first.shifted(offset), pair.second, pair.deadline)], self._gap
-        )
-        motion = apart.screw() or apart.slant()
-        self.thread = apart.thread
-        return motion and Motion.of(motion.direction, slide(offset), *map(np.array, motion.legs))
+        pair, *others = self._pairs
+        # Each thread's axis, without its lead.
+        turns = [turn(twist[3:], cross(twist[3:], twist[:3]))[None] for twist in self._threads[0]]
+        for moves in () if others else (SHIFTS, *turns[:2]):
+            if (leg := settle(pair, moves)) is None:
+                continue
+            freed = Pair.apart(pair.first.moved(Pose.exp(leg)), pair.second, pair.deadline)
+            lock = Lock([freed], self._gap)
+            if motion := lock.screw() or lock.slant():
+                self.thread = lock.thread
+                return Motion.of(motion.direction, leg, *map(np.array, motion.legs))
+        return None
 
     def legs(self) -> Motion | None:
         contacts = Points.joined(self._contacts)
@@ -58,9 +60,20 @@ class Lock:
         return by_legs(self._feeler, _axes(largest, contact_axes(contacts.normals, 2)), contacts)
 
     def sampled(self) -> Motion | None:
-        from zap.geometry.sampling import by_sampling  # OMPL is slow to import
-
         return by_sampling(self._feeler)
+
+    @cached_property
+    def _threads(self) -> list[list[Floats]]:
+        """For each pair. Either part's own thread may be the one to follow, if they are askew."""
+        found = []
+        for pair, contacts in zip(self._pairs, self._contacts, strict=True):
+            axes, a, b = (
+                _axes(pair, contact_axes(contacts.normals, 1))[::2],
+                pair.first,
+                pair.second,
+            )
+            found.append([*find_threads(a, b, axes), *find_threads(b, a, axes)])
+        return found
 
     @cached_property
     def _feeler(self) -> Feeler:
@@ -71,7 +84,7 @@ class Lock:
         return [find_contact(pair.first, pair.second, self._gap).points for pair in self._pairs]
 
 
-METHODS = (Lock.screw, Lock.slant, Lock.settled, Lock.legs)
+METHODS = (Lock.screw, Lock.slant, Lock.settled, Lock.legs, Lock.sampled)
 
 
 def _axes(pair: Pair, more: Floats) -> Floats:

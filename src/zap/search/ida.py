@@ -105,8 +105,8 @@ class Ida:
         return depth
 
     def confirm(self) -> bool:
-        """Simulate the best order. False if that added holds, so that another may be cheaper."""
-        if self.best is None or self.confirmed:
+        """Simulate the best order if it claims to be stable. False if that added holds."""
+        if self.best is None or self.confirmed or self.best.cost.unstable:
             return True
         best, tree = self.best, self._actors.tree
         tree.verifier_calls += 1

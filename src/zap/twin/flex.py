@@ -50,9 +50,7 @@ def _least_squeeze(blocking: Blocking, knot: int) -> _Squeeze | None:
     """A straight motion that one pair alone blocks, and lets pass at a larger tolerance."""
     fit = blocking.fit
     cases = {
-        (i, j): [
-            m for m in blocking.free(1 << i, knot & ~(1 << i | 1 << j), blocking.motions(1 << i))
-        ]
+        (i, j): list(blocking.free(1 << i, knot & ~(1 << i | 1 << j), blocking.motions(1 << i)))
         for i in fit.largest(knot)[::-1][: 1 if knot.bit_count() == 2 else 3]
         for j in members(knot & ~(1 << i))
     }
@@ -74,7 +72,7 @@ def _least_squeeze(blocking: Blocking, knot: int) -> _Squeeze | None:
 
 
 def _worst(pair: Pair, motion: Motion) -> tuple[float, Floats]:
-    """The greatest depth along a straight motion, from samples, and where it is on the still part."""
+    """The greatest sampled depth along a straight motion, and its place on the still part."""
     best = 0.0, pair.second.bulk.centre
     for own, other, sign in ((pair.first, pair.second, 1), (pair.second, pair.first, -1)):
         points = np.concatenate([own.surface.vertices, own.samples.points])

@@ -16,6 +16,7 @@ from zap.twin.fit import Fit
 from zap.twin.sets import components, members
 
 _SETTLING = 0.01  # how far a part may move, beyond the contact gap, and still stand
+_PLAY = 2e-4  # what a sliding fit has in reality, even where it is drawn with none
 _BALL, _PAD = 0.01, 0.04
 _TIME_STEP, _STEPS_PER_LOOK, _LOOKS = 0.004, 8, 24
 _AT_REST = 1e-3  # sizes or radians per second
@@ -97,7 +98,7 @@ def _add_contacts(
     points = bearings.points[rows]
     gaps = points.gaps - np.where(bearings.second[rows] == TABLE, table, 0.0)
     # Parts that overlap start just touching, or they would spring apart.
-    gaps = np.maximum(gaps, 0.0) / fit.size
+    gaps = np.maximum(gaps / fit.size, np.where(bearings.grips[rows], 0.0, _PLAY))
     at = (points.positions - origin) / fit.size
     balls = at + _BALL * points.normals
     pads = at - (gaps + _PAD)[:, None] * points.normals

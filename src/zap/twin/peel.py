@@ -9,6 +9,7 @@ from zap.twin.sets import around, component, components, connected, members
 
 Choices = Callable[[int, int], Iterable[Motion]]  # for a moving group and a still one
 
+_RETRIES = 4
 _PLAIN = 14  # each part's first motions, which are tried for whole groups too
 
 
@@ -24,7 +25,7 @@ class Peeled(NamedTuple):
 
 def peel(
     blocking: Blocking,
-    groups: Iterable[int],
+    groups: list[int],
     kept: int = 0,
     *,
     linked: bool = False,
@@ -32,25 +33,47 @@ def peel(
 ) -> Peeled:
     """Remove `groups`, the earlier ones first if they can, until only `kept` or one group is left.
 
-    With `linked`, what is left must stay in one piece. Only then can a choice be wrong.
+    With `linked`, what is left must stay in one piece. Only then can a choice be wrong: a part may
+    end up as the last link between others. Such parts then go as early as they can, in a new try.
     """
-    left, removals = list(groups), []
-    present = kept | sum(left)
-    while True:
-        before = len(left)
-        for group in tuple(left):
-            rest = present & ~group
-            if not rest:
-                return Peeled(removals, [])
-            if linked and _bridges(group, rest, blocking.fit.neighbours):
-                continue
-            motions = choices(group, rest) if choices else blocking.motions(group)
-            if motion := next(blocking.free(group, rest, motions), None):
+
+    def way_out(group: int, rest: int) -> Motion | None:
+        motions = choices(group, rest) if choices else blocking.motions(group)
+        return next(blocking.free(group, rest, motions), None)
+
+    def linked_way_out(group: int, rest: int) -> Motion | None:
+        return None if _bridges(group, rest, blocking.fit.neighbours) else way_out(group, rest)
+
+    if not linked:
+        return _greedily(groups, [], kept, way_out)
+    urgent: list[int] = []
+    for _ in range(_RETRIES):
+        peeled = _greedily(groups, urgent, kept, linked_way_out)
+        left = kept | sum(peeled.stuck)
+        links = [g for g in peeled.stuck if g not in urgent and way_out(g, left & ~g)]
+        if not links:
+            break
+        urgent += links
+    return peeled
+
+
+def _greedily(
+    groups: list[int], urgent: list[int], kept: int, way_out: Callable[[int, int], Motion | None]
+) -> Peeled:
+    """Passes over `groups` until none comes off. The `urgent` ones get a try before each other."""
+    removals: list[Removal] = []
+    present, before = kept | sum(groups), 0
+    while present != before:
+        before = present
+        for group in (g for turn in groups for g in (*urgent, turn)):
+            if (
+                group & present
+                and group != present
+                and (motion := way_out(group, present & ~group))
+            ):
                 removals.append(Removal(group, motion))
-                left.remove(group)
-                present = rest
-        if len(left) in (0, before):
-            return Peeled(removals, left)
+                present &= ~group
+    return Peeled(removals, [group for group in groups if group & present and group != present])
 
 
 def _bridges(group: int, rest: int, neighbours: list[int]) -> bool:

@@ -40,8 +40,28 @@ class Support:
         """The parts that static equilibrium, or an earlier simulation, does not let stand."""
         return mask_of(self._shares(load))
 
-    def holds(self, load: Load, most: int | None) -> int | None:
-        """Few parts to hold so that the rest stands, or None if it takes more than `most`."""
+    def holds(self, loads: list[Load], most: int | None, simulated: bool) -> int | None:
+        """Few parts to hold so that every load stands, or None if it takes more than `most`."""
+        certain, tried = 0, set()
+        while most is None or certain.bit_count() <= most:
+            held = certain
+            for load in loads:
+                spare = None if most is None else most - held.bit_count()
+                if (more := self._static_holds(load.holding(held), spare)) is None:
+                    return None
+                held |= more
+            if not simulated or not (fell := self.fallen(loads, held)):
+                return held
+            if held in tried:
+                certain = held | fell
+            tried.add(held)
+        return None
+
+    def fallen(self, loads: list[Load], held: int) -> int:
+        """The parts that fall in MuJoCo, under the first load that fails."""
+        return next(filter(None, (self._simulate(load.holding(held)) for load in loads)), 0)
+
+    def _static_holds(self, load: Load, most: int | None) -> int | None:
         held = 0
         for island in self._islands(load):
             spare = MAX_HELD if most is None else most - held.bit_count()
@@ -51,8 +71,7 @@ class Support:
             held |= self._enough(island) if found is None else found
         return held
 
-    def simulate(self, load: Load) -> int:
-        """The parts that fall in MuJoCo."""
+    def _simulate(self, load: Load) -> int:
         fell = 0
         for island in self._islands(load):
             if island not in self._simulated:

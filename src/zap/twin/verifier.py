@@ -74,7 +74,7 @@ class Twin:
             piece = self._pieces[task][step.part]
             loads = self._loads(work, piece, step.stance, turned=step.stance != stance)
             held, rejection = fit.mask(step.hold), None
-            if fell := self._fell(loads, held):
+            if fell := self._support.fallen(loads, held):
                 self._overruled = True
                 rejection = self._explain.falls(piece, fell, simulated=True)
                 held = self._holds(loads, None) or 0
@@ -167,6 +167,7 @@ class Twin:
         stance, lead = request.stance, self._explain.lead(piece)
         later = self._groups[request.task].parts & ~work
         carried = Load(piece, self._fit.mask([lead]), stance.up, -np.inf)
+        carry = self._support.holds([carried], None, simulated=True) or 0
         step = Step(
             part=lead,
             onto=stance.onto,
@@ -175,7 +176,7 @@ class Twin:
             table=stance.table,
             hold=hold,
             rationale=self._explain.rationale(piece, work, later, motion, stance.up),
-            carry=self._fit.named(self._support.holds(carried, None) or 0),
+            carry=self._fit.named(carry),
         )
         return self._handling.insert(step, self._fit.named(work)) if self._handling else step
 
@@ -221,21 +222,4 @@ class Twin:
 
     def _holds(self, loads: list[Load], most: int | None) -> int | None:
         """Once the simulation has overruled the statics, it checks every answer from then on."""
-        certain, tried = 0, set()
-        while most is None or certain.bit_count() <= most:
-            held = certain
-            for load in loads:
-                spare = None if most is None else most - held.bit_count()
-                more = self._support.holds(load.holding(held), spare)
-                if more is None:
-                    return None
-                held |= more
-            if not self._overruled or not (fell := self._fell(loads, held)):
-                return held
-            if held in tried:
-                certain = held | fell
-            tried.add(held)
-        return None
-
-    def _fell(self, loads: list[Load], held: int) -> int:
-        return next(filter(None, (self._support.simulate(load.holding(held)) for load in loads)), 0)
+        return self._support.holds(loads, most, simulated=self._overruled)

@@ -38,7 +38,7 @@ def draw_views(mesh: Mesh, dossier: Dossier) -> Views:
         hits = scene.run(origins, np.tile(-eye.astype(np.float32), (len(origins), 1)), output=1)
         face = hits["primID"].reshape(PIXELS, PIXELS)
         depth = np.where(face < 0, np.nan, hits["tfar"].reshape(PIXELS, PIXELS))
-        picture = _shade((normals @ camera.T)[face], depth, dossier.phys_prop.rgb or _GREY)
+        picture = shade((normals @ camera.T)[face], depth, dossier.phys_prop.rgb or _GREY)
         views.append(_png(Image.fromarray(picture.astype(np.uint8))))
     return tuple(views)
 
@@ -53,7 +53,7 @@ def side_by_side(views: Views) -> bytes:
     return _png(sheet)
 
 
-def _shade(normal: Floats, depth: Floats, color: Vector) -> Floats:
+def shade(normal: Floats, depth: Floats, color: Vector | Floats) -> Floats:
     """A few tones, with lines on outlines and creases: legible, and steady under noise."""
     empty = np.isnan(depth)
     line = np.zeros_like(empty)

@@ -1,0 +1,64 @@
+"""Imports point one way, and only the nodes know ROS."""
+
+import ast
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+SOURCE = Path(__file__).parents[1] / "src" / "zap"
+# A package may import its own layer and the earlier ones.
+LAYERS = [
+    {"arrays", "deadline", "errors", "options", "words"},
+    {"assembly", "examples"},
+    {"geometry"},
+    {"cell", "twin"},
+    {"search", "perception"},
+    {"robot", "sim", "vlm", "check"},
+    {"loose", "report"},
+    {"stages", "api"},
+    {"bench", "nodes"},
+    {"cli", "__init__", "__main__"},
+]
+ROS = ("rclpy", "launch", "ament", "zap_interfaces", "rosidl")
+
+
+def imports(path):
+    for node in ast.walk(ast.parse(path.read_text())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+def layer(name):
+    return next((index for index, names in enumerate(LAYERS) if name in names), None)
+
+
+def test_imports_point_one_way():
+    wrong = []
+    for path in SOURCE.rglob("*.py"):
+        home = path.relative_to(SOURCE).parts[0].removesuffix(".py")
+        for name in imports(path):
+            top, package, *_ = [*name.split("."), ""]
+            upward = top == "zap" and (layer(package) or 0) > layer(home)
+            ros = top.startswith(ROS) or top.endswith(("_msgs", "_srvs"))
+            if upward or (ros and home != "nodes"):
+                wrong.append((str(path.relative_to(SOURCE)), name))
+    assert wrong == []
+
+
+@pytest.mark.parametrize(
+    ("code", "unwanted"),
+    [
+        ("from zap.cli.main import _parser; _parser()", ["numpy"]),
+        (
+            "import zap; zap.plan('example:lamp')",
+            ["openai", "pydantic", "cv2", "ompl", "numba", "rclpy"],
+        ),
+    ],
+)
+def test_slow_imports_stay_off_the_easy_path(code, unwanted):
+    probe = f"{code}; import sys; print([name for name in {unwanted} if name in sys.modules])"
+    assert subprocess.check_output([sys.executable, "-c", probe], text=True).strip() == "[]"

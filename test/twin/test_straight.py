@@ -1,0 +1,193 @@
+"""Straight insertions with known answers, as drawn and at a random orientation and scale."""
+
+import numpy as np
+import pytest
+from manifold3d import Manifold
+from shapes import assemble, box, order, ring, rod, solve
+
+from zap.assembly.plan import joins
+from zap.errors import InputError
+from zap.search.proposer import Proposal
+
+UP = (0.0, 0.0, 1.0)
+poses = pytest.mark.parametrize("seed", [0, 1, 2])
+
+
+class Insisting:
+    notes = ()
+
+    def __init__(self, *names):
+        self.names = names
+
+    def rank(self, situation):
+        return tuple(map(Proposal, self.names))
+
+
+def lidded():
+    return {
+        "tub": box(0, 60, 0, 60, 0, 30) - box(4, 56, 4, 56, 4, 31),
+        "lid": box(0, 60, 0, 60, 30, 34),
+        "contents": box(20, 40, 20, 40, 4, 20),
+    }
+
+
+@poses
+def test_contents_go_in_before_the_lid(seed):
+    plan = solve(assemble(lidded(), seed, base="tub", up=UP), Insisting("lid", "contents"))
+    assert (plan.level, order(plan)) == ("stable", ["contents", "lid"])
+    (rejection,) = [attempt.rejection for attempt in plan.attempts if attempt.rejection]
+    assert (rejection.check, rejection.part, rejection.others) == (
+        "look-ahead",
+        "lid",
+        ("contents",),
+    )
+    assert rejection.point is not None
+
+
+def test_greedy_mode_walks_into_the_dead_end():
+    assembly = assemble(lidded(), base="tub", up=UP)
+    plan = solve(assembly, Insisting("lid", "contents"), greedy=True)
+    assert plan.status == "no_plan"
+    assert [(r.check, r.part, r.others) for r in plan.blocked.rejections] == [
+        ("path", "contents", ("lid",))
+    ]
+
+
+@poses
+def test_splayed_legs_go_in_along_their_own_axes(seed):
+    legs = {
+        f"leg{k}": rod(5, 4, 70).rotate((0, 17, 0)).translate((25, 0, 0)).rotate((0, 0, 120 * k))
+        for k in range(3)
+    }
+    seat = rod(45, 0, 20) - Manifold.compose(list(legs.values()))
+    plan = solve(assemble({"seat": seat, **legs}, seed, base="seat", up=UP))
+    assert plan.level == "stable"
+    for step in plan.steps:
+        direction = step.path[0].position / np.linalg.norm(step.path[0].position)
+        assert np.degrees(np.arccos(direction @ step.up)) == pytest.approx(17, abs=0.5)
+        assert step.hold == ()
+
+
+def hanging(radius, sides=32):
+    """A pin in a vertical hole, high above the table."""
+    frame = box(-20, 20, -20, 20, 40, 60) + box(15, 20, -20, 20, 0, 41) - rod(5, 30, 70, 40)
+    return {"frame": frame, "pin": rod(radius, 35, 65, sides)}
+
+
+@poses
+def test_a_press_fit_goes_in_and_holds(seed):
+    plan = solve(assemble(hanging(5.3), seed, base="frame", up=UP))
+    assert (plan.level, plan.steps[0].hold) == ("stable", ())
+    assert [found.parts for found in plan.interferences] == [("frame", "pin")]
+    assert plan.interferences[0].depth > plan.tolerance
+
+
+@poses
+@pytest.mark.parametrize(("radius", "sides"), [(4.95, 32), (5, 40), (5, 27)])
+def test_a_loose_pin_slides_out_of_a_vertical_hole(seed, radius, sides):
+    plan = solve(assemble(hanging(radius, sides), seed, base="frame", up=UP))
+    assert plan.steps[0].hold == ("pin",)
+
+
+def test_a_declared_joint_holds_a_loose_pin():
+    plan = solve(assemble(hanging(4.95), base="frame", up=UP, joints=(("pin", "frame"),)))
+    assert plan.steps[0].hold == ()
+
+
+def test_left_to_choose_it_finds_a_stance_that_needs_no_hold():
+    plan = solve(assemble(hanging(4.95), 3))
+    assert (plan.level, plan.steps[0].hold) == ("stable", ())
+
+
+@poses
+def test_the_counterweight_goes_on_before_the_load(seed):
+    solids = {
+        "pier": box(-15, 15, -10, 10, 0, 30),
+        "beam": box(-30, 50, -10, 10, 30, 34),
+        "load": box(36, 50, -10, 10, 34, 54),
+        "counterweight": box(-20, 0, -10, 10, 34, 64),
+    }
+    proposer = Insisting("beam", "load", "counterweight")
+    plan = solve(assemble(solids, seed, base="pier", up=UP), proposer)
+    assert order(plan) == ["beam", "counterweight", "load"]
+    assert not any(step.hold for step in plan.steps)
+    assert any(a.rejection and a.rejection.check == "stability" for a in plan.attempts)
+
+
+def test_a_shelf_between_two_walls_is_not_clamped_by_them():
+    walls = box(0, 60, 0, 30, 0, 60) - box(5, 55, -1, 31, 5, 61)
+    plan = solve(
+        assemble({"walls": walls, "shelf": box(5, 55, 0, 30, 30, 35)}, base="walls", up=UP)
+    )
+    assert plan.steps[0].hold == ("shelf",)
+
+
+def test_the_work_is_turned_rather_than_a_part_held():
+    plate = box(0, 60, 0, 60, 20, 30) - box(10, 20, 10, 20, 19, 26) - box(40, 50, 40, 50, 24, 31)
+    solids = {
+        "plate": plate,
+        "under": box(10, 20, 10, 20, 0, 26),
+        "over": box(40, 50, 40, 50, 24, 50),
+    }
+    plan = solve(assemble(solids, base="plate", up=UP))
+    # With up fixed, the peg from below could only come through the table.
+    assert plan.status == "no_plan"
+    assert plan.blocked.rejections
+    plan = solve(assemble(solids, base="plate"))
+    assert plan.level == "stable"
+    assert not any(step.hold for step in plan.steps)
+    assert sum(join.turn for join in joins(plan.steps)) <= 1
+
+
+def caged():
+    cage = box(-30, 30, -30, 30, 0, 60) - box(-27, 27, -27, 27, 3, 57)
+    for offset in (-18, -6, 6, 18):
+        cage -= box(offset - 4, offset + 4, -31, 31, 10, 50)
+    return {"cage": cage, "ball": Manifold.sphere(8, 16).translate((0, 0, 11))}
+
+
+def linked():
+    return {"first": ring(20, 3), "second": ring(20, 3).rotate((90, 0, 0)).translate((34, 0, 0))}
+
+
+def foiled():
+    foil = box(0, 100, 0, 60, 0, 0.07) - box(0.02, 99.98, 0.02, 59.98, 0.02, 0.05)
+    return {"foil": foil, "shim": box(10, 90, 10, 50, 0.02, 0.04)}
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+@pytest.mark.parametrize("solids", [caged, linked, foiled])
+def test_parts_that_touch_but_have_no_path_get_no_plan(solids, seed):
+    plan = solve(assemble(solids(), seed))
+    assert (plan.status, plan.steps, plan.blocked.kind) == ("no_plan", (), "path")
+    assert set(plan.blocked.parts) == set(solids())
+    assert {rejection.part for rejection in plan.blocked.rejections} == set(solids())
+    assert all(r.others and r.point and r.path for r in plan.blocked.rejections)
+
+
+def test_only_the_smallest_stuck_group_is_named():
+    sealed = box(0, 30, 0, 30, 0, 30) - box(10, 20, 10, 20, 10, 20)
+    solids = {
+        "floor": box(-10, 40, -10, 40, -5, 0),
+        "shell": sealed,
+        "top": box(0, 30, 0, 30, 30, 35),
+    }
+    plan = solve(assemble({**solids, "core": box(10, 20, 10, 20, 10, 20)}))
+    assert plan.blocked.parts == ("shell", "core")
+
+
+def test_a_gap_is_bridged_only_so_far():
+    def stacked(gap):
+        return assemble({"low": box(0, 100, 0, 50, 0, 10), "high": box(0, 50, 0, 50, 10 + gap, 30)})
+
+    plan = solve(stacked(1.2))
+    assert plan.status == "planned"
+    assert 0.0012 <= plan.contact_gap <= 0.0015
+    with pytest.raises(InputError, match=r"(high|low) touches nothing"):
+        solve(stacked(2))
+
+
+def test_running_out_of_time_is_not_called_no_plan():
+    plan = solve(assemble(linked()), seconds=0)
+    assert (plan.status, plan.steps) == ("out_of_budget", ())
+    assert "time limit" in plan.blocked.reason
