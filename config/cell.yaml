@@ -30,3 +30,7 @@ cameras:
   - name: top
     intrinsics: {width: 1280, height: 720, fx: 920, fy: 920, cx: 639.5, cy: 359.5}
     pose: [0.48, 0.03, 0.72, 0.707107, 0.707107, 0, 0]
+
+# Boxes that the robot keeps clear of, such as camera stands. `pose` is the middle of the top face.
+# obstacles:
+#   - {name: stand, pose: [1.05, 0.02, 0.4, 0, 0, 0, 1], size: [0.04, 0.04, 0.4]}

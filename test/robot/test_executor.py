@@ -12,6 +12,7 @@ from robot_kits import pegboard, planned, two_pegs
 from zap.assembly.folder import write_plan
 from zap.assembly.pose import Pose
 from zap.cell.load import load_cell
+from zap.cell.model import Obstacle
 from zap.cli.main import main
 from zap.robot.executor import execute
 from zap.robot.progress import load_progress
@@ -85,8 +86,8 @@ def test_it_refuses_before_any_motion(bench, tmp_path):
     bench.stops("not_robot_ready", plan=replace(plan, level="stable"))
     step = replace(plan.steps[0], path=(Pose(0.2, 0, 0.05), Pose()))
     bench.stops("plan_invalid", plan=replace(plan, steps=(step, plan.steps[1])))
-    camera = replace(CELL.cameras[0], pose=CELL.fixture.pose @ Pose(0.045, 0, 0.11))
-    bench.stops("plan_invalid", cell=replace(CELL, cameras=(camera, *CELL.cameras[1:])))
+    shelf = Obstacle("shelf", CELL.fixture.pose @ Pose(z=0.15), (0.3, 0.3, 0.01))
+    bench.stops("plan_invalid", cell=replace(CELL, obstacles=(shelf,)))
     bench.stops("not_ready", resume=True)
     assert started == []
     write_plan(replace(plan, level="stable"), tmp_path)

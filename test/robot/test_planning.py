@@ -8,8 +8,8 @@ from robot_kits import block, kit, pegboard, planned, two_pegs
 
 from zap.assembly.folder import read_plan, write_plan
 from zap.assembly.pose import Pose
+from zap.cell import model as cells
 from zap.cell.load import load_cell
-from zap.cell.model import Fixture
 from zap.check import check_plan
 from zap.cli.main import main
 from zap.deadline import Deadline
@@ -58,7 +58,7 @@ def test_a_transit_goes_round_a_thin_wall_at_reduced_speed():
     motions = Motions(CELL, Deadline())
     start = np.array([-1.2, -1.5, 1.9, -1.97, -1.57, 0])
     end = start * (-0.7, 1, 1, 1, 1, 1)
-    wall = World({"wall": Fixture(Pose(0.6, 0, 0.42), (0.5, 0.0001, 0.42)).plate})
+    wall = World({"wall": cells.block(Pose(0.6, 0, 0.42), (0.5, 0.0001, 0.42))})
     assert motions.blocked(wall, np.linspace(start, end, 200), Load(0.08)).other == "wall"
     corners = motions.transit(wall, start, end, Load(0.08))
     assert corners[[0, -1]] == pytest.approx(np.array([start, end]))

@@ -38,6 +38,7 @@ def cell_from(stored: dict[str, Any] | None) -> Cell:
 def _faults(cell: Cell) -> Iterator[str]:
     poses = {"robot.base": cell.robot.base, "fixture.pose": cell.fixture.pose}
     poses |= {f"the pose of camera '{camera.name}'": camera.pose for camera in cell.cameras}
+    poses |= {f"the pose of obstacle '{box.name}'": box.pose for box in cell.obstacles}
     for key, pose in poses.items():
         if abs(np.linalg.norm(pose[3:]) - 1) > 0.01:
             yield f"{key} must be [x, y, z, qx, qy, qz, qw] with a quaternion of length 1"
@@ -48,8 +49,12 @@ def _faults(cell: Cell) -> Iterator[str]:
             yield f"{key} must be in metres, with `low` below `high` in both x and y"
     if not cell.table.contains(cell.parts_area.corners).all():
         yield "parts_area must lie on the table"
-    if not all(0 < side < _LARGEST for side in cell.fixture.size):
-        yield "fixture.size must be three positive lengths in metres"
+    sizes = [(f"the size of obstacle '{box.name}'", box.size) for box in cell.obstacles]
+    for key, size in ("fixture.size", cell.fixture.size), *sizes:
+        if not all(0 < side < _LARGEST for side in size):
+            yield f"{key} must be three positive lengths in metres"
+    if len({box.name for box in cell.obstacles}) < len(cell.obstacles):
+        yield "each obstacle needs a name of its own"
     if np.abs(cell.robot.park).max() > 2 * np.pi:
         yield "robot.park must be in radians"
     yield from _camera_faults(cell)

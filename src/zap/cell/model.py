@@ -57,9 +57,16 @@ class Fixture:
 
     @property
     def plate(self) -> Solid:
-        corners = np.array(list(product((-0.5, 0.5), (-0.5, 0.5), (-1.0, 0.0)))) * self.size
-        faces = np.array(_BOX_SIDES)[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
-        return Solid(Mesh(corners, faces), self.pose)
+        return block(self.pose, self.size)
+
+
+@dataclass(frozen=True)
+class Obstacle:
+    """A box that the robot keeps clear of. `pose` is the middle of its top face."""
+
+    name: str
+    pose: Pose
+    size: Vector
 
 
 @dataclass(frozen=True)
@@ -69,6 +76,14 @@ class Cell:
     fixture: Fixture
     parts_area: Area
     cameras: tuple[Camera, ...]
+    obstacles: tuple[Obstacle, ...] = ()
 
     def camera(self, name: str) -> Camera:
         return {camera.name: camera for camera in self.cameras}[name]
+
+
+def block(top: Pose, size: Vector) -> Solid:
+    """A box, given the middle of its top face."""
+    corners = np.array(list(product((-0.5, 0.5), (-0.5, 0.5), (-1.0, 0.0)))) * size
+    faces = np.array(_BOX_SIDES)[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
+    return Solid(Mesh(corners, faces), top)

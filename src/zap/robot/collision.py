@@ -17,7 +17,7 @@ from zap.arrays import Floats, Vector, as_vector, unit
 from zap.assembly.model import Mesh
 from zap.assembly.pose import Pose
 from zap.assembly.repair import concatenate
-from zap.cell.model import Cell, Fixture, Solid
+from zap.cell.model import Cell, Solid, block
 from zap.robot.model import hand_meshes, link_meshes
 
 NEAR = 0.0015  # the gripper's margin on straight moves at the parts
@@ -99,6 +99,8 @@ def furniture(cell: Cell) -> dict[str, Solid]:
     solids = {"the fixture's plate": cell.fixture.plate}
     for camera in cell.cameras:
         solids[f"the {camera.name} camera"] = Solid(_camera_box(), camera.pose)
+    for box in cell.obstacles:
+        solids[f"the obstacle '{box.name}'"] = block(box.pose, box.size)
     return solids
 
 
@@ -128,7 +130,7 @@ def _hand_shape(gap: float, margin: float) -> Shape:
 
 @cache
 def _camera_box() -> Mesh:
-    return Fixture(Pose(), _CAMERA).plate.mesh
+    return block(Pose(), _CAMERA).mesh
 
 
 def _grown(mesh: Mesh, margin: float) -> Mesh:

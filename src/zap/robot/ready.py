@@ -12,6 +12,7 @@ from zap.twin.verdict import Survey
 from zap.words import listing
 
 _NONE = "There is no robot-ready plan."
+_LATE = "The time limit came before the steps were simulated under gravity."
 _CAUSES = {
     "grasp": "",
     "reach": "",
@@ -39,17 +40,23 @@ def for_robot(plan: Plan, cell: Cell) -> Plan:
     if plan.status == "planned" and plan.level == "stable" and _unaided(plan):
         return _ready(plan, cell)
     if plan.status == "planned":
-        reason = "The order that was found needs a second hand, or was not simulated in time."
+        reason = (
+            _LATE if _unaided(plan) else f"{_NONE} The order that was found needs a second hand."
+        )
         blocked = Blocked("robot", plan.assembly.names, reason)
         attempts = tuple(replace(attempt, step=None) for attempt in plan.attempts)
-        status: Status = "no_plan" if plan.level == "stable" else "out_of_budget"
+        status: Status = "out_of_budget" if _unaided(plan) else "no_plan"
         return replace(
             plan, status=status, level=None, steps=(), attempts=attempts, blocked=blocked
         )
     assert plan.blocked
-    rejections = plan.blocked.rejections
+    if plan.status != "no_plan":
+        return plan
+    # A complete order has none if only the simulation under gravity overruled it.
+    fallen = [a.rejection for a in plan.attempts if a.rejection and a.rejection.check == "gravity"]
+    rejections = plan.blocked.rejections or tuple(fallen[:1])
     telling = next((r for check in _CAUSES for r in rejections if r.check == check), None)
-    if plan.status == "no_plan" and telling:
+    if telling:
         reason = f"{telling.reason} {_CAUSES[telling.check]}".strip()
         parts = tuple(dict.fromkeys((telling.part, *telling.others)))
         return replace(plan, blocked=Blocked("robot", parts, f"{_NONE} {reason}", rejections))

@@ -10,7 +10,7 @@ from zap.arrays import Floats
 from zap.assembly.model import Assembly, Part
 from zap.assembly.plan import Step
 from zap.assembly.pose import Pose
-from zap.cell.model import Cell, Fixture, Solid
+from zap.cell.model import Cell, Solid, block
 from zap.cell.resting import body_of
 from zap.deadline import Deadline
 from zap.robot.collision import NEAR, World, furniture, hand_shape, shape_of
@@ -81,7 +81,7 @@ class Site:
         height = max((np.ptp(part.mesh.vertices, axis=0).max() for part in loose), default=NEAR)
         area, kinematics, known = self.cell.parts_area, self.motions.kinematics, self.world(work)
         (x, y, _), (width, length) = area.corners.mean(axis=0), np.subtract(area.high, area.low)
-        unseen = Fixture(Pose(x, y, height), (width, length, height)).plate
+        unseen = block(Pose(x, y, height), (width, length, height))
         # The fingers may be round a part, so they first back out and rise.
         tool = kinematics.tool(joints)
         back = line(tool, -_BACK_OUT * tool[:3, 2])

@@ -44,6 +44,8 @@ def cell_spec(
     width, length = np.subtract(cell.table.high, cell.table.low)
     _add_slab(spec, "table", Pose(x, y), (width, length, _TABLE_THICKNESS), TABLE_COLOR)
     _add_slab(spec, "plate", cell.fixture.pose, cell.fixture.size, FIXTURE_COLOR)
+    for box in cell.obstacles:
+        _add_slab(spec, f"obstacle/{box.name}", box.pose, box.size, FIXTURE_COLOR)
     for part in parts:
         add_part(spec, part, (poses or {})[part.name])
     return spec
