@@ -102,9 +102,8 @@ def test_a_proposer_that_invents_repeats_and_omits_parts_cannot_spoil_the_plan()
         def rank(self, situation):
             return (Proposal("ghost"), Proposal("block5"), Proposal("block5"))
 
-    assert sorted(order(plan := solve(tower(), Confused())) + [plan.steps[0].onto]) == list(
-        tower().names
-    )
+    plan = solve(tower(), Confused())
+    assert sorted([plan.steps[0].onto, *order(plan)]) == list(tower().names)
 
 
 @pytest.mark.parametrize(("every_step", "calls"), [(False, 1), (True, 5)])

@@ -13,7 +13,9 @@ from zap.assembly.plan import joins
 from zap.check import check_plan
 from zap.deadline import Deadline
 from zap.geometry.unlock import Lock
+from zap.twin.blocking import Blocking
 from zap.twin.fit import Fit
+from zap.twin.untie import untie
 from zap.twin.verifier import default_tolerance
 
 UP = (0.0, 0.0, 1.0)
@@ -55,11 +57,13 @@ def unit_axis(step):
 
 
 def test_a_thread_drawn_out_of_phase_screws_in_and_holds():
-    solids = bolted(6, phase=35)
-    solids["block"] += box(14, 20, -20, 20, 13, 60)  # a post to stand on, upside down
-    plan = solve(assemble(solids, 5, base="block", up=(0.0, 0.0, -1.0)))
+    assembly = assemble(bolted(6, phase=35), 5, base="block", up=UP)
+    plan = solve(assembly)
     assert plan.interferences
-    assert (plan.level, plan.steps[0].hold) == ("stable", ())
+    assert angle(plan.steps[0]) > 2 * np.pi
+    # A vertical bolt would stand anyway, so look at what the twin believes.
+    fit = Fit(assembly, plan.tolerance, Deadline())
+    assert (untie(Blocking(fit, None)), fit.fastened) == (0, {(0, 1)})
 
 
 @poses
@@ -93,7 +97,7 @@ def test_a_bayonet_goes_in_and_twists(seed):
 
 @poses
 def test_a_panel_longer_than_its_opening_tilts_in(seed):
-    """Its ends lie under two lips, and one lip's recess is deep enough for the other end to clear."""
+    """Its ends lie under two lips. One recess is deep enough for the other end to clear."""
     frame = (
         box(-45, 40, -20, 20, 0, 16)
         - box(-40, 33.2, -15.2, 15.2, 4, 12)

@@ -48,7 +48,7 @@ class Feeler:
         return reach
 
     def exits(self, poses: Sequence[Pose], directions: Floats) -> Bools:
-        """For each pose and each of its row of `directions`, whether the part can go on for ever."""
+        """For each pose and each in its row of `directions`, whether the part gets away."""
         rotations = np.array([pose.rotation for pose in poses])
         positions = np.array([pose.position for pose in poses])[:, None]
         free = np.ones(directions.shape[:2], bool)

@@ -70,14 +70,22 @@ def _push_apart(pair: Pair, moves: Floats, reach: float) -> Floats | None:
         depths, normals = map(np.concatenate, zip(*(p.depths(pose) for p in probes), strict=True))
         deep = depths > 0.3 * tolerance
         if not deep.any():
-            return None if cores_meet(pair.first.moved(pose), pair.second, pair.deadline) else twist
-        rates = dot(velocities[deep], normals[deep, None])
-        twist = (
-            twist + np.linalg.lstsq(rates, depths[deep] + 0.3 * tolerance, rcond=0.05)[0] @ moves
-        )
+            if not cores_meet(pair.first.moved(pose), pair.second, pair.deadline):
+                return twist
+            twist = 1.1 * twist  # the samples miss the last of the overlap
+        else:
+            rates = dot(velocities[deep], normals[deep, None])
+            twist = twist + _push(rates, depths[deep] + 0.3 * tolerance) @ moves
         if norm(twist[3:]) > math.pi if moves[:, 3:].any() else norm(twist[:3]) > reach:
             return None
     return None
+
+
+def _push(rates: Floats, depths: Floats) -> Floats:
+    """The least-squares step, lengthened to clear half the points: facets make it fall short."""
+    step: Floats = np.linalg.lstsq(rates, depths, rcond=0.05)[0]
+    cleared = float(np.median(rates @ step / depths))
+    return step / min(1.0, max(cleared, 0.1))
 
 
 def _meets_elsewhere(pair: Pair, twist: Floats, travel: float) -> bool:

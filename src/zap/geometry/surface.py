@@ -45,6 +45,13 @@ class Surface:
         return unit(self._area_vectors)
 
     @cached_property
+    def smooth_normals(self) -> Floats:
+        """Face normals averaged by area with those round them, which evens out skewed facets."""
+        corners, vectors = self.faces.ravel(), np.repeat(self._area_vectors, 3, axis=0)
+        at_vertices = np.stack([np.bincount(corners, column) for column in vectors.T], axis=1)
+        return unit(at_vertices[self.faces].sum(axis=1))
+
+    @cached_property
     def areas(self) -> Floats:
         return norm(self._area_vectors)
 

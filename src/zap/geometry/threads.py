@@ -28,7 +28,7 @@ def find_threads(own: Solid, other: Solid, axes: Floats) -> list[Floats]:
             continue
         areas = surface.areas[flanks]
         flanks = np.random.default_rng(0).choice(flanks, _FACES, p=areas / areas.sum())
-        if fitted := _vote(surface.centres[flanks], surface.normals[flanks], axis):
+        if fitted := _vote(surface.centres[flanks], surface.smooth_normals[flanks], axis):
             found.append(fitted)
     found.sort(key=lambda fitted: -len(fitted[1]))
     return [_polish(surface, twist, points, own.tolerance) for twist, points in found[:2]]
@@ -82,7 +82,7 @@ def _align(
     shares, nudge = np.array([angle, -angle]), 1e-3 * tolerance
     moved = screwed(points, twist, shares).reshape(-1, 3)
     nearest = surface.nearest(moved)
-    normals, miss = surface.normals[nearest.face], float(np.quantile(nearest.distance, 0.3))
+    normals, miss = surface.smooth_normals[nearest.face], float(np.quantile(nearest.distance, 0.3))
     weights = 1 / (1 + (nearest.distance / max(0.5 * tolerance, 2 * miss)) ** 2)
     nudged = (screwed(points, twist + nudge * c, shares).reshape(-1, 3) for c in changes)
     slopes = np.stack([dot(there - moved, normals) / nudge for there in nudged], axis=1)
