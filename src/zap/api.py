@@ -6,12 +6,15 @@ from pathlib import Path
 
 from zap import stages
 from zap.assembly.folder import require_writable
+from zap.assembly.model import Assembly
 from zap.assembly.plan import Plan
+from zap.cell.model import Cell
 from zap.deadline import Deadline
 from zap.errors import InputError, OutOfTime
 from zap.options import Options
 from zap.search.planner import out_of_budget, search
 from zap.search.tree import Observer
+from zap.vlm.manual import Manual
 from zap.vlm.parser import parse
 
 
@@ -34,10 +37,24 @@ def plan(
         require_writable(Path(out))
     cell = stages.read_cell(options)
     try:
-        assembly = stages.read(source, options, deadline)
+        inferred = stages.infer(source, options, deadline) if options.loose else None
+        assembly = inferred.assembly if inferred else stages.read(source, options, deadline)
     except OutOfTime:
         limit = f"the time limit of {options.time_limit:g} s"
         raise InputError(f"{source}: could not be read within {limit}") from None
+    if inferred and inferred.refusal:
+        result, manual = inferred.refusal, None
+    else:
+        result, manual = _solve(assembly, options, deadline, observer, cell)
+        result = inferred.mark(result) if inferred else result
+    if out is not None:
+        stages.save(result, Path(out), manual)
+    return result
+
+
+def _solve(
+    assembly: Assembly, options: Options, deadline: Deadline, observer: Observer, cell: Cell | None
+) -> tuple[Plan, Manual | None]:
     manual = None
     try:
         manual = parse(assembly, options, deadline)
@@ -47,6 +64,4 @@ def plan(
         result = replace(result, notes=(*manual.notes, *proposer.notes, *result.notes))
     except OutOfTime:
         result = out_of_budget(assembly, options)
-    if out is not None:
-        stages.save(result, Path(out), manual)
-    return result
+    return result, manual

@@ -30,6 +30,8 @@ class Options:
     dossiers: bool = True  # False is the paper's ablation: the planner reads no dossiers
     robot: bool = False  # only a plan that a UR5e with a 2F-85 can carry out will do
     cell: str | None = None  # the robot's cell file; None is the one that ships with ZAP
+    loose: bool = False  # the parts are not in their places: infer the assembly first
+    choice: int | None = None  # accept this one of the inferred assemblies, counted from 1
 
     def __post_init__(self) -> None:
         if self.up is not None and not 0 < math.hypot(*self.up) < math.inf:
@@ -38,6 +40,8 @@ class Options:
             raise InputError("the tolerance must be a positive length")
         if self.cell is not None and not self.robot:
             raise InputError("a cell is only used for robot-ready plans: add --robot")
+        if self.choice is not None and not (self.loose and self.choice > 0):
+            raise InputError("a choice is the number of an assembly that --loose found, from 1")
         if not self.time_limit > 0:
             raise InputError("the time limit must be a positive number of seconds")
         if self.units not in (None, *get_args(Units)):

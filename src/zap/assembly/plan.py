@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from zap.arrays import Vector
+from zap.assembly.inference import Inference
 from zap.assembly.model import Assembly
 from zap.assembly.pose import Pose
 
@@ -126,6 +127,7 @@ class Plan:
     effort: Effort = Effort()
     cell: dict[str, Any] | None = None  # in a robot-ready plan: the keys of its cell file
     placement: Pose | None = None  # and the assembly frame in that cell
+    inference: Inference | None = None  # if the assembly was inferred from loose parts
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,9 @@ from typing import Literal
 
 import msgspec
 
+from zap.assembly.read.source import EXAMPLE
 from zap.errors import InputError
+from zap.examples import NAMES
 from zap.options import Units
 
 
@@ -29,7 +31,12 @@ class _Entry:
 
 
 def find_cases(folder: Path) -> list[Case]:
-    """The entries of `manifest.json`, or else every file and folder within."""
+    """The entries of `manifest.json`, or else every file and folder within.
+
+    `example:` stands for the examples.
+    """
+    if str(folder) == EXAMPLE:
+        return [Case(name, Path(EXAMPLE + name)) for name in NAMES]
     if not folder.is_dir():
         raise InputError(f"{folder}: no such folder")
     manifest = folder / "manifest.json"

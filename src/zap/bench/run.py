@@ -3,15 +3,18 @@
 import multiprocessing
 import resource
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TypeVar
 
 from zap.assembly.plan import Level, joins
 from zap.bench.cases import Case
 from zap.errors import ZapError
 from zap.options import Options
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -39,20 +42,31 @@ class Job:
 
 def run_cases(cases: list[Case], job: Job, workers: int) -> Iterator[Row]:
     """The rows, in the order of the cases."""
+    return isolated(_run, Row, cases, job, workers)
+
+
+def isolated(
+    work: Callable[[Case, Job], T],
+    failed: Callable[..., T],
+    cases: list[Case],
+    job: Job,
+    workers: int,
+) -> Iterator[T]:
+    """`failed` makes a row from the case, its number of parts, an outcome and a `remark`."""
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload(["zap.api", "zap.check"])
 
-    def isolated(case: Case) -> Row:
+    def one(case: Case) -> T:
         try:
             with ProcessPoolExecutor(1, context) as process:
-                return process.submit(_run, case, job).result()
+                return process.submit(work, case, job).result()
         except ZapError as error:
-            return Row(case, case.parts, "bad input", remark=str(error))
+            return failed(case, case.parts, "bad input", remark=str(error))
         except Exception as error:
-            return Row(case, case.parts, "crashed", remark=repr(error))
+            return failed(case, case.parts, "crashed", remark=repr(error))
 
     with ThreadPoolExecutor(workers) as threads:
-        yield from threads.map(isolated, cases)
+        yield from threads.map(one, cases)
 
 
 def _run(case: Case, job: Job) -> Row:

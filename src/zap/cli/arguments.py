@@ -16,6 +16,8 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add("--base", metavar="PART", help="fix the part that the fixture clamps")
     add("--tolerance", type=_millimetres, metavar="MM", help="default: 0.1 %% of the size")
     add("--time-limit", type=float, metavar="S", help=f"default: {Options.time_limit:g}")
+    add("--loose", action="store_true", help="work out where loose parts go")
+    add("--choice", type=int, metavar="N", help="accept this assembly of those that --loose finds")
     add("--model", metavar="NAME", help="openai:NAME or gemini:NAME; default: none")
     add("--parser-model", metavar="NAME", help="for the dossiers; default: --model")
     add("--robot", action="store_true", help="find a plan that a UR5e with a 2F-85 can build")

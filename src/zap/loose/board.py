@@ -14,9 +14,8 @@ from zap.loose.piece import Piece
 from zap.loose.ports import inverse, moved, shift, turn
 from zap.twin.sets import components
 
-_NUDGES = np.radians([1.5, -1.5, 3, -3, 4.5, -4.5, 6, -6, 9, -9, 15, -15, 30, 45, 90])
+_NUDGES = np.radians([1.5, -1.5, 3, -3, 4.5, -4.5, 6, -6, 9, -9, 15, -15, 30, 45, 90])  # 90 is last
 _BUDGET, _TRIALS = 40_000, 2500  # in all, and for the mates of two pieces
-_NOISE = 0.01  # of a score, from sampling
 
 
 class Place(NamedTuple):
@@ -112,18 +111,6 @@ class Board:
             turns = [] if pivot is None else [pivot @ turn(a) @ inverse(pivot) for a in _NUDGES]
             self._nudged[place] = self.number(kind, [Mate(each, pivot) for each in turns], pose)
         return self._nudged[place]
-
-    def settled(self, places: Sequence[int]) -> list[int]:
-        """Each part that is free to turn takes a quarter turn, if it then bears on more."""
-        settled = list(places)
-        for index, place in enumerate(places):
-            others = settled[:index] + settled[index + 1 :]
-            for turned in self.nudged(place)[-1:]:
-                fits = [(self.fit(turned, other), self.fit(place, other)) for other in others]
-                gain = sum(after.score - before.score for after, before in fits)
-                if gain > _NOISE and not any(after.overlaps for after, _ in fits):
-                    settled[index] = turned
-        return settled
 
     def joints(self, places: Sequence[int]) -> list[Joint]:
         """The links among these places, in the frame of the whole."""

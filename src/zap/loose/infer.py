@@ -15,6 +15,7 @@ from zap.deadline import Deadline
 from zap.errors import InputError
 from zap.loose.board import Board
 from zap.loose.compare import SAME, Posed, misplaced, same, size_of
+from zap.loose.finish import eased, squared
 from zap.loose.freedom import Freedom, freedom_of
 from zap.loose.piece import pieces_of
 from zap.loose.pins import Pins
@@ -63,7 +64,9 @@ def infer(kit: Kit, options: Options, deadline: Deadline) -> tuple[Inference, li
     refused: list[Candidate] = []
     wholes = [whole for whole in wholes if len(pins.met(whole.places)) == len(pins.all)]
     for candidate in _distinct(kit.assembly, board, wholes):
-        (kept if _has_order(candidate.assembly, options, deadline) else refused).append(candidate)
+        outsider = kept and candidate.score <= kept[0].score - MARGIN  # planned only if chosen
+        passes = outsider or _has_order(candidate.assembly, options, deadline)
+        (kept if passes else refused).append(candidate)
         if len(kept) == MAX_CHOICES or len(kept) + len(refused) == _MAX_TRIED:
             break
     if not kept:  # the plan of the best fit will say what blocks it
@@ -99,13 +102,14 @@ def _distinct(loose: Assembly, board: Board, wholes: Sequence[Whole]) -> Iterato
     seen: list[Candidate] = []
     for whole in wholes:
         board.deadline.check()
-        places = board.settled(whole.places)
+        places = squared(board, whole.places)
         parts = [Posed(board.pieces[p.kind], p.pose) for p in map(board.places.__getitem__, places)]
         tolerance = SAME * size_of(parts)
         if any(same(other.parts, parts, tolerance) for other in seen):
             continue
         freedom, names = freedom_of(board, places, tolerance), _names(board, places)
-        parts = [part._replace(axis=freedom.spinning.get(i)) for i, part in enumerate(parts)]
+        poses = enumerate(eased(board, places))
+        parts = [Posed(parts[i].piece, pose, freedom.spinning.get(i)) for i, pose in poses]
         joints = frozenset((names[i], names[j]) for i, j, _ in board.joints(places))
         assembly = _assembled(loose, dict(zip(names, parts, strict=True)))
         seen.append(Candidate(whole.score, names, tuple(parts), freedom, joints, assembly))

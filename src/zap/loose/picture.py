@@ -11,7 +11,7 @@ from zap.assembly.model import Assembly
 from zap.geometry.axes import frame_towards
 from zap.geometry.features import measure
 from zap.perception.shape import shape_of
-from zap.vlm.views import PIXELS, _shade
+from zap.vlm.views import PIXELS, shade
 
 _VIEWS = (((0.61, -1.0, 0.67), (1.0, 0.61, 0.0)), ((-0.61, 1.0, -0.53), (-1.0, -0.61, 0.0)))
 
@@ -49,4 +49,4 @@ def _view(assembly: Assembly, camera: Floats, eyes: Floats, width: float) -> Flo
         nearer = distance < depth
         depth[nearer], normal[nearer] = distance[nearer], facing[nearer] @ seen.T
         color[nearer] = part.color or colorsys.hsv_to_rgb((0.58 + 0.382 * number) % 1, 0.55, 0.95)
-    return _shade(normal, np.where(np.isinf(depth), np.nan, depth / width), color)
+    return shade(normal, np.where(np.isinf(depth), np.nan, depth / width), color)

@@ -12,6 +12,7 @@ import msgspec
 from zap.assembly.folder import NO_EXTRAS
 from zap.assembly.model import Mesh
 from zap.assembly.plan import Plan, joins
+from zap.report.choices import render_choices
 
 _SCRIPTS = ("motion.js", "shots.js", "stage.js", "text.js", "player.js")
 
@@ -42,6 +43,7 @@ def render_report(plan: Plan, extras: Mapping[str, bytes] = NO_EXTRAS) -> str:
     return page.substitute(
         title=escape(plan.assembly.name),
         style=style,
+        choices=render_choices(plan.inference, extras),
         plan=_json(data),
         meshes=_json([_packed(mesh) for mesh in meshes]),
         library=library,

@@ -5,9 +5,14 @@ import os
 import tempfile
 from fnmatch import fnmatch
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from zap.cli.arguments import add_options, options_from
 from zap.errors import InputError
+
+if TYPE_CHECKING:
+    from zap.bench.cases import Case
+    from zap.bench.run import Job
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -30,13 +35,28 @@ def run(args: argparse.Namespace) -> int:
     cases = [c for c in find_cases(args.folder) if any(fnmatch(c.name, p) for p in args.only)]
     if not cases:
         raise InputError(f"{args.folder}: no assembly matches --only")
-    print(table.ROW_HEADER)
     with tempfile.TemporaryDirectory() as scratch:
         job = Job(options, args.out or Path(scratch), args.check)
+        if options.loose:
+            return _recover(cases, job, max(1, args.jobs))
+        print(table.ROW_HEADER)
         for row in run_cases(cases, job, max(1, args.jobs)):
             print(table.row_line(row), flush=True)
             rows.append(row)
     for level in LEVELS if any(row.level == LEVELS[-1] for row in rows) else LEVELS[:-1]:
         print(f"\n{table.rates(rows, level)}")
     print(f"\n{table.costs(rows)}")
+    return 0
+
+
+def _recover(cases: "list[Case]", job: "Job", workers: int) -> int:
+    from zap.bench.recovery import HEADER, Recovery, recover, totals
+    from zap.bench.run import isolated
+
+    rows = []
+    print(HEADER)
+    for row in isolated(recover, Recovery, cases, job, workers):
+        print(row, flush=True)
+        rows.append(row)
+    print(f"\n{totals(rows)}")
     return 0

@@ -1,0 +1,88 @@
+"""What the planner needs of this package: an assembly to plan, and the files that show it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from zap.assembly.inference import Choice, Inference
+from zap.assembly.model import Assembly
+from zap.assembly.plan import Blocked, Plan
+from zap.assembly.read.kit import Kit
+from zap.deadline import Deadline
+from zap.errors import InputError, OutOfTime
+from zap.loose.glb import to_glb
+from zap.loose.infer import Unplaceable, infer
+from zap.loose.picture import draw
+from zap.options import Options
+from zap.search.planner import out_of_budget
+from zap.words import counted, listing
+
+
+@dataclass(frozen=True)
+class Inferred:
+    """Plan `assembly` as usual and `mark` the plan, unless there is a `refusal` to give instead."""
+
+    assembly: Assembly
+    inference: Inference
+    notes: tuple[str, ...] = ()
+    refusal: Plan | None = None
+
+    def mark(self, plan: Plan) -> Plan:
+        return replace(plan, inference=self.inference, notes=(*self.notes, *plan.notes))
+
+
+def put_together(kit: Kit, options: Options, deadline: Deadline) -> Inferred:
+    try:
+        inference, candidates = infer(kit, options, deadline)
+    except (Unplaceable, OutOfTime) as error:
+        plan = out_of_budget(kit.assembly, options)
+        if isinstance(error, Unplaceable):
+            plan = replace(plan, status="no_plan", blocked=error.blocked)
+        else:
+            reason = (
+                f"The time limit of {options.time_limit:g} s passed before the parts had places."
+            )
+            plan = replace(plan, blocked=Blocked("pose", kit.assembly.names, reason))
+        return Inferred(kit.assembly, Inference(), refusal=replace(plan, inference=Inference()))
+    chosen, advice = options.choice or 1, list[str]()
+    if chosen > len(candidates):
+        found = counted(len(candidates), "way")
+        raise InputError(f"there is no choice {chosen}: the parts go together in {found}")
+    if options.model and not options.choice:
+        from zap.loose.advice import advise  # the SDKs are slow to import
+
+        chosen, advice = advise(candidates, options, deadline)
+    inference = replace(inference, chosen=chosen, accepted=bool(options.choice))
+    return Inferred(candidates[chosen - 1].assembly, inference, (*_notes(inference), *advice))
+
+
+def files(assembly: Assembly, inference: Inference) -> dict[str, bytes]:
+    """Each choice as a source and as a picture, and the one that is planned as `assembly.glb`."""
+    found = {}
+    for number, choice in enumerate(inference.choices, 1):
+        whole = _as_chosen(assembly, choice)
+        found[f"choices/{number}.glb"], found[f"choices/{number}.png"] = to_glb(whole), draw(whole)
+        if number == inference.chosen:
+            found["assembly.glb"] = found[f"choices/{number}.glb"]
+    return found
+
+
+def _as_chosen(assembly: Assembly, choice: Choice) -> Assembly:
+    posed = zip(assembly.parts, choice.poses, strict=True)
+    return replace(assembly, parts=tuple(replace(part, pose=pose) for part, pose in posed))
+
+
+def _notes(inference: Inference) -> Iterator[str]:
+    which = f"choice {inference.chosen} of {len(inference.choices)}"
+    if inference.ambiguous:
+        yield f"The assembly is ambiguous, and this is {which}. {' '.join(inference.doubts)}"
+    elif inference.chosen == 1:
+        yield "The assembly was inferred, and no other was found that fits as well."
+    else:
+        yield f"This is {which}. Choice 1 fits better."
+    if turning := inference.choices[inference.chosen - 1].turning:
+        yield f"The fits leave the angle of {listing(turning)} free, so it is a guess."
+    if not inference.accepted:
+        yield (
+            "No robot will build this until you accept it: look at the choices in the report, "
+            f"and plan again with --choice {inference.chosen} or another number."
+        )
