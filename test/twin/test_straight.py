@@ -59,7 +59,7 @@ def test_splayed_legs_go_in_along_their_own_axes(seed):
         f"leg{k}": rod(5, 4, 70).rotate((0, 17, 0)).translate((25, 0, 0)).rotate((0, 0, 120 * k))
         for k in range(3)
     }
-    seat = rod(45, 0, 20) - Manifold.compose(list(legs.values()))
+    seat = rod(45, 0, 20) - legs["leg0"] - legs["leg1"] - legs["leg2"]
     plan = solve(assemble({"seat": seat, **legs}, seed, base="seat", up=UP))
     assert plan.level == "stable"
     for step in plan.steps:

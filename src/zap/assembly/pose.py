@@ -30,7 +30,8 @@ class Pose(NamedTuple):
         """Where the constant screw `twist` (linear part, then angular) leads in unit time."""
         angle = math.hypot(*twist[3:])
         vector = twist[3:] * (math.sin(angle / 2) / angle if angle else 0.0)
-        x, y, z, qx, qy, qz = (*(_screw_jacobian(twist[3:]) @ twist[:3]).tolist(), *vector.tolist())
+        x, y, z = (_screw_jacobian(twist[3:]) @ twist[:3]).tolist()
+        qx, qy, qz = vector.tolist()
         return cls(x, y, z, qx, qy, qz, math.cos(angle / 2))
 
     def log(self) -> Floats:

@@ -55,7 +55,7 @@ def regions(sets: list[Floats], reach: float) -> list[Ints]:
 def _within(triangles: Floats, surface: Surface) -> Bools:
     centres = triangles.mean(axis=1)
     low, high = surface.vertices.min(axis=0), surface.vertices.max(axis=0)
-    inside = ((centres > low) & (centres < high)).all(axis=1)
+    inside: Bools = ((centres > low) & (centres < high)).all(axis=1)
     inside[inside] = surface.contains(centres[inside])
     return inside
 
@@ -83,7 +83,7 @@ def _split(own: Surface, other: Surface, piece: Ints, knife: Ints, deadline: Dea
 def _straddles(pieces: Floats, knives: Floats, normals: Floats, flush: float) -> Bools:
     """Whether each piece has corners on both sides of its knife, and the knife reaches it."""
     heights = dot(pieces - knives[:, :1], normals[:, None])
-    crossing = (heights.min(axis=1) < -flush) & (heights.max(axis=1) > flush)
+    crossing: Bools = (heights.min(axis=1) < -flush) & (heights.max(axis=1) > flush)
     chosen = np.flatnonzero(crossing)
     a, b = pieces[chosen], knives[chosen]
     own_normals = np.cross(a[:, 1] - a[:, 0], a[:, 2] - a[:, 0])

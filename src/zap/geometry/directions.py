@@ -48,4 +48,5 @@ def lift_off(normals: Floats) -> Floats:
 def both_ways(axes: Floats) -> Floats:
     """Each distinct axis followed by its opposite, in the order given."""
     repeated = np.tril(np.abs(axes @ axes.T) > _SAME, -1).any(axis=1)
-    return np.stack([axes[~repeated], -axes[~repeated]], axis=1).reshape(-1, 3)
+    ways: Floats = np.stack([axes[~repeated], -axes[~repeated]], axis=1)
+    return ways.reshape(-1, 3)

@@ -100,7 +100,9 @@ def by_legs(feeler: Feeler, directions: Floats, contacts: Points) -> Motion | No
             if cell not in seen:
                 seen.add(cell)
                 # Long legs lead somewhere; short ones only rattle in a clearance.
-                price = 0.3 + 1 / (1 + distance / (10 * solid.tolerance)) + 0.3 * leg[3:].any()
+                price = (
+                    0.3 + 1 / (1 + distance / (10 * solid.tolerance)) + 0.3 * bool(leg[3:].any())
+                )
                 heapq.heappush(queue, (cost + price, next(order), _Place(pose, (*place.legs, leg))))
     return None
 

@@ -110,4 +110,4 @@ def _facing(own: Solid, shape: Surface, other: Solid) -> Floats:
     points = own.probes if shape is own.core else probe_points(shape, len(own.probes))
     nearest = np.argsort(other.box.distance(points), kind="stable")
     near = thinned(nearest[: len(nearest) // 8], _RAYS)
-    return points[np.concatenate([near, thinned(nearest, _RAYS)])]
+    return points.take(np.concatenate([near, thinned(nearest, _RAYS)]), axis=0)

@@ -45,8 +45,8 @@ class Box(NamedTuple):
     def distance(self, points: Floats) -> Floats:
         """How far each point is beyond the box's furthest side: negative within."""
         local = self.axes @ points.T
-        beyond: Floats = np.maximum(self.low[:, None] - local, local - self.high[:, None])
-        return np.max(beyond, axis=0)
+        beyond: Floats = np.maximum(self.low[:, None] - local, local - self.high[:, None]).max(0)
+        return beyond
 
 
 class Bulk(NamedTuple):

@@ -19,7 +19,7 @@ from zap.words import listing, millimetres
 Link = tuple[int, int]  # two part indices, the lower first
 
 _CLEARANCE = 0.0005  # metres: what printed and machined fits ordinarily leave
-_GAP_RANGE = (0.002, 0.01)  # of size
+_LEAST_GAP, _USUAL_GAP = 0.002, 0.01  # of size
 
 
 class Fit:
@@ -33,7 +33,7 @@ class Fit:
         self._spans: dict[tuple[int, bytes], tuple[float, float]] = {}
         self._separation = _box_separation(self.solids)
         self.flex = {self._link(a, b): overlap for a, b, overlap in assembly.flex}
-        self.gap = float(np.clip(_CLEARANCE, *(share * self.size for share in _GAP_RANGE)))
+        self.gap = min(max(_CLEARANCE, _LEAST_GAP * self.size), _USUAL_GAP * self.size)
         self.contacts = self._contacts(self._near(self.gap), self.gap)
         if len(components(self.everything, self._neighbours())) > 1:
             self.gap = self._bridging_gap()
@@ -152,7 +152,8 @@ class Fit:
         raise InputError(
             f"{self.assembly.name}: {listing(loose)} {'touches' if len(loose) == 1 else 'touch'} "
             f"nothing else of the assembly, even across {millimetres(limit)}. Parts must be in "
-            "their assembled places; `ignore` in assembly.yaml leaves one out."
+            "their assembled places: pass --loose if they are not, or leave a part out with `ignore` "
+            "in assembly.yaml."
         )
 
     def _fastened(self) -> set[Link]:

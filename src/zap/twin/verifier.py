@@ -58,7 +58,7 @@ class Twin:
     def judge(self, request: Request) -> tuple[Verdict, ...]:
         pieces = self._pieces[request.task]
         work = sum(pieces[name] for name in request.placed)
-        verdicts = []
+        verdicts: list[Verdict] = []
         for name in request.candidates:
             self._deadline.check()
             outcome = self._step(request, work, pieces[name]) if work else self._start(request)
