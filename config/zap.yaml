@@ -6,7 +6,7 @@
     units: ""
     cell: ""
 
-    # ida
+    # ida and executor
     model: ""
     parser_model: ""
     plans_folder: ~/.ros/zap/plans

@@ -1,4 +1,8 @@
 import os
+import shutil
+import signal
+import subprocess
+import sys
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -6,6 +10,8 @@ import pytest
 import trimesh
 from model_server import ModelServer
 from ros_graph import PATIENCE, ZAP, Graph, private_domain
+
+HERE = Path(__file__).parent
 
 
 class WithoutRos(pytest.File):
@@ -34,7 +40,7 @@ def private(tmp_path_factory):
 @pytest.fixture(scope="package")
 def graph(tmp_path_factory, models, private):
     folder, domain = tmp_path_factory.mktemp("graph"), private_domain()
-    paths = [str(Path(__file__).with_name("no_shared_disk")), os.environ.get("PYTHONPATH", "")]
+    paths = [str(HERE / "no_shared_disk"), os.environ.get("PYTHONPATH", "")]
     environment = {
         **models.environment,
         "XDG_CACHE_HOME": str(folder),
@@ -72,3 +78,30 @@ def sealed(private):
     (trimesh.creation.box([40] * 3) + cavity).export(folder / "box.stl")
     trimesh.creation.box([20] * 3).export(folder / "cube.stl")
     return folder
+
+
+@pytest.fixture(scope="package")
+def foreign_workspace(tmp_path_factory):
+    """Its folder, an environment without our workspace, and its running build."""
+    from ament_index_python import get_package_prefix
+
+    folder = tmp_path_factory.mktemp("foreign")
+    shutil.copytree(HERE.parents[1] / "src/zap_interfaces", folder / "src/zap_interfaces")
+    shutil.copytree(HERE / "foreign", folder / "src/foreign")
+    ours, environment = str(Path(get_package_prefix("zap_interfaces")).parent), dict(os.environ)
+    for name in (name for name in environment if name.endswith("PATH")):
+        paths = environment[name].split(os.pathsep)
+        environment[name] = os.pathsep.join(path for path in paths if not path.startswith(ours))
+    command = ["nice", "-n", "5", sys.executable, "-m", "colcon", "build"]
+    output = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    with subprocess.Popen(command, cwd=folder, env=environment, **output) as build:
+        yield folder, environment, build
+        if build.poll() is None:
+            build.send_signal(signal.SIGINT)
+
+
+@pytest.fixture(scope="package", autouse=True)
+def early_build(request):
+    """The other tests mostly wait, so that build runs beside them."""
+    if any("foreign_workspace" in item.fixturenames for item in request.session.items):
+        request.getfixturevalue("foreign_workspace")

@@ -81,8 +81,8 @@ def test_a_mistake_stops_the_launch_and_is_named(launcher, tmp_path):
 
 
 def test_once_prints_the_plan_and_stops(tmp_path):
-    with Graph(zap_up(once="plan", source="example:car"), tmp_path, {}) as graph:
+    with Graph(zap_up(once="plan", source="example:lamp"), tmp_path, {}) as graph:
         assert graph.process.wait(PATIENCE) == 0
-        assert "car, 5 parts" in graph.log
+        assert "lamp, 4 parts" in graph.log
         assert (tmp_path / "plan/report.html").exists()
         assert not graph.survivors()

@@ -94,6 +94,12 @@ def test_models_behind_the_parser_and_the_planner(zap, models, monkeypatch):
     assert json.loads((Path(result.folder) / "dossiers.json").read_text())["summary"]
 
 
+def test_loose_parts(zap):
+    result = zap.plan(source="example:lamp", loose=True, choice=1)
+    assert_same(result, library.plan("example:lamp", library.Options(loose=True, choice=1)))
+    assert (Path(result.folder) / "assembly.glb").exists()
+
+
 def test_no_plan_is_an_error_with_a_saved_explanation(zap, sealed):
     result = zap.plan(source=sealed, units="mm")
     assert result.error_code == Result.NO_PLAN

@@ -2,18 +2,23 @@
 
 import threading
 import uuid
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from rclpy.duration import Duration
 from rclpy.event_handler import SubscriptionEventCallbacks
 from rclpy.executors import ShutdownException, SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, LivelinessPolicy, QoSProfile
+from rclpy.task import Future
 
 from zap.nodes.graph import NAMESPACE
 from zap.nodes.parameters import DESCRIPTORS, defaults
 from zap_interfaces.msg import NodeStatus
+
+T = TypeVar("T")
 
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
@@ -29,7 +34,7 @@ _STATUS = QoSProfile(
 class ZapNode(Node):  # type: ignore[misc]
     def __init__(self, name: str) -> None:
         super().__init__(name, namespace=NAMESPACE)
-        self._instance = uuid.uuid4().hex
+        self._instance, self._thread = uuid.uuid4().hex, ThreadPoolExecutor(1)
         self._status = self.create_publisher(NodeStatus, "~/status", _STATUS)
         self.create_timer(0.25, self.report)
 
@@ -44,6 +49,17 @@ class ZapNode(Node):  # type: ignore[misc]
 
     def report(self) -> None:
         self._status.publish(NodeStatus(instance=self._instance, fault=self.fault()))
+
+    async def in_background(self, work: Callable[[], T]) -> T:
+        """Keeps the node's callbacks running. Works take turns, and must raise nothing."""
+        future = Future(executor=self.executor)
+
+        def run() -> None:
+            future.set_result(work())
+            self.executor.wake()
+
+        self._thread.submit(run)
+        return cast(T, await future)
 
     def close(self) -> None:
         """Called once, from another thread, before the node stops spinning."""

@@ -1,4 +1,4 @@
-"""Call the plan action from Python, without the plumbing."""
+"""Call the plan and execute actions from Python, without the plumbing."""
 
 import os
 import secrets
@@ -16,12 +16,12 @@ from rclpy.qos import QoSProfile
 from zap.errors import ZapError
 from zap.nodes.base import Peer, Spinner
 from zap.nodes.graph import NAMESPACE
-from zap_interfaces.action import PlanAssembly
+from zap_interfaces.action import ExecutePlan, PlanAssembly
 
 Goal: TypeAlias = PlanAssembly.Goal
 Result: TypeAlias = PlanAssembly.Result
 Feedback: TypeAlias = PlanAssembly.Feedback
-OnFeedback = Callable[[Feedback], None]
+OnFeedback = Callable[[Any], None]
 
 
 class Client:
@@ -32,13 +32,8 @@ class Client:
         context = rclpy.Context()
         context.init(args=[])
         self.node = rclpy.create_node(f"zap_client_{secrets.token_hex(3)}", context=context)
-        self.ida = Peer(self.node, "ida")
-        self.action = ActionClient(
-            self.node,
-            PlanAssembly,
-            f"{NAMESPACE}/plan_assembly",
-            feedback_sub_qos_profile=QoSProfile(depth=500),
-        )
+        self._planning = _Server(self.node, "ida", PlanAssembly, "plan_assembly")
+        self._executing = _Server(self.node, "executor", ExecutePlan, "execute_plan")
         self._spinner = Spinner(self.node)
 
     def __enter__(self) -> "Client":
@@ -50,52 +45,76 @@ class Client:
     def close(self) -> None:
         self._spinner.close()
 
+    def is_connected(self) -> bool:
+        return self._planning.is_connected()
+
     def wait_until_ready(self, timeout: float = 30.0) -> None:
-        """Wait for every node and camera. Raises `ZapError` with what is still missing."""
-        if not _eventually(lambda: not self.ida.fault and self.is_connected(), timeout):
-            raise ZapError(f"the graph is not ready: {self.ida.fault}")
+        """Wait for all that planning needs. Raises `ZapError` with what is still missing."""
+        if not _eventually(lambda: not self._planning.fault and self.is_connected(), timeout):
+            raise ZapError(f"the graph is not ready: {self._planning.fault}")
 
     def plan(self, on_feedback: OnFeedback | None = None, **goal: Any) -> Result:
-        """Send a goal and wait for its result. Ctrl-C cancels it."""
-        running = self.start(on_feedback, **goal)
-        try:
-            return running.result()
-        except KeyboardInterrupt:
-            running.cancel()
-            raise
+        """Send a goal and wait for its result."""
+        return self.start(on_feedback, **goal).result()
 
     def start(self, on_feedback: OnFeedback | None = None, **goal: Any) -> "Running":
         """`goal` names the goal's fields. A switch may be a bool, a path a `Path`, `up` a tuple."""
-        message = Goal(**{name: _field(name, value) for name, value in goal.items()})
-        if not _eventually(self.is_connected, 30.0):
-            raise ZapError("the node ida is not running")
-        return Running(self, message, on_feedback or (lambda _: None))
+        return self._planning.send(goal, on_feedback)
+
+    def execute(self, on_feedback: OnFeedback | None = None, **goal: Any) -> ExecutePlan.Result:
+        """Have the robot build the plan with that `plan_id`, or in that `folder`."""
+        return self.start_executing(on_feedback, **goal).result()
+
+    def start_executing(self, on_feedback: OnFeedback | None = None, **goal: Any) -> "Running":
+        return self._executing.send(goal, on_feedback)
+
+
+class _Server(Peer):
+    """A node and its action."""
+
+    def __init__(self, node: Any, name: str, kind: Any, action: str) -> None:
+        super().__init__(node, name)
+        self.node, self.kind, queue = node, kind, QoSProfile(depth=500)
+        topic = f"{NAMESPACE}/{action}"
+        self.action = ActionClient(node, kind, topic, feedback_sub_qos_profile=queue)
 
     def is_connected(self) -> bool:
-        return bool(self.ida.instance and self.action.server_is_ready())
+        return bool(self.instance and self.action.server_is_ready())
+
+    def send(self, fields: dict[str, Any], on_feedback: OnFeedback | None) -> "Running":
+        kind = self.kind.Goal
+        goal = kind(**{name: _field(kind, name, value) for name, value in fields.items()})
+        if not _eventually(self.is_connected, 30.0):
+            raise ZapError(f"the node {self.name} is not running")
+        return Running(self, goal, on_feedback or (lambda _: None))
 
 
 class Running:
     """A goal that has been sent."""
 
-    def __init__(self, client: Client, goal: Goal, listener: OnFeedback) -> None:
-        self._executor, self._ida, self._instance = (
-            client.node.executor,
-            client.ida,
-            client.ida.instance,
-        )
-        send = partial(client.action.send_goal_async, goal, lambda sent: listener(sent.feedback))
+    def __init__(self, server: _Server, goal: Any, listener: OnFeedback) -> None:
+        self._server, self._instance = server, server.instance
+        send = partial(server.action.send_goal_async, goal, lambda sent: listener(sent.feedback))
         self._handle = self._wait(self._ask(send))
         self._result = self._handle and self._ask(self._handle.get_result_async)
 
     def done(self) -> bool:
-        return self._result is None or self._result.done() or self._ida.instance != self._instance
+        return (
+            self._result is None or self._result.done() or self._server.instance != self._instance
+        )
 
-    def result(self) -> Result:
-        """Wait for the end. A dead ida cannot answer, so its error code is made here."""
-        if response := self._result and self._wait(self._result):
-            return response.result
-        return Result(error_code=Result.IDA_FAILED, error_msg="the node ida has stopped")
+    def result(self) -> Any:
+        """Wait for the end. Ctrl-C cancels the goal."""
+        try:
+            if response := self._wait(self._result):
+                return response.result
+        except KeyboardInterrupt:
+            self.cancel()
+            raise
+        # A dead server cannot answer, so its error code is made here.
+        kind, name = self._server.kind.Result, self._server.name
+        code = getattr(kind, f"{name.upper()}_FAILED")
+        return kind(error_code=code, error_msg=f"the node {name} has stopped")
 
     def cancel(self) -> None:
         if self._handle:
@@ -103,31 +122,31 @@ class Running:
 
     def _ask(self, request: Callable[[], Any]) -> Any:
         """In the spinning thread, or rclpy may drop a response that comes too quickly."""
-        return self._wait(self._executor.create_task(request))
+        return self._wait(self._server.node.executor.create_task(request))
 
     def _wait(self, future: Any) -> Any:
-        """None if ida dies first."""
+        """None if the server dies first."""
         if future is None:
             return None
         done = threading.Event()
         future.add_done_callback(lambda _: done.set())
-        while not done.wait(0.05) and self._ida.instance == self._instance:
+        while not done.wait(0.05) and self._server.instance == self._instance:
             pass
         return future.result()
 
 
-def _field(name: str, value: Any) -> Any:
+def _field(goal: Any, name: str, value: Any) -> Any:
     """Generated messages do not check types, and abort the process on a wrong one."""
-    kinds = Goal.get_fields_and_field_types()
+    kinds = goal.get_fields_and_field_types()
     if name not in kinds:
         raise TypeError(f"a goal has no field {name!r}, only {', '.join(kinds)}")
     if value is None:
-        return getattr(Goal(), name)
+        return getattr(goal(), name)
     if name == "up":
         return Vector3(**dict(zip("xyz", map(float, value), strict=True)))
     if kinds[name] == "uint8" and isinstance(value, bool):
         return Goal.ON if value else Goal.OFF
-    return {"string": str, "double": float}.get(kinds[name], int)(value)
+    return {"string": str, "double": float, "boolean": bool}.get(kinds[name], int)(value)
 
 
 def _eventually(condition: Callable[[], bool], timeout: float) -> bool:

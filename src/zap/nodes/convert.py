@@ -7,7 +7,7 @@ value, an empty string is None, and a string in the place of any other value hol
 import json
 from collections.abc import Callable
 from dataclasses import fields
-from functools import cache
+from functools import cache, lru_cache
 from importlib import import_module
 from types import NoneType
 from typing import Any, Literal, TypeVar, cast, get_args, get_origin, get_type_hints
@@ -70,12 +70,16 @@ def assembly_to_msg(assembly: Assembly) -> msg.Assembly:
 
 
 def assembly_from_msg(message: msg.Assembly) -> Assembly:
-    meshes = [
-        Mesh(np.reshape(mesh.vertices, (-1, 3)), np.reshape(mesh.faces, (-1, 3)).astype(np.int64))
-        for mesh in message.meshes
-    ]
+    meshes = [_mesh(mesh.vertices.tobytes(), mesh.faces.tobytes()) for mesh in message.meshes]
     parts = tuple(from_msg(part, Part, mesh=meshes[part.mesh]) for part in message.parts)
     return from_msg(message, Assembly, parts=parts)
+
+
+@lru_cache(maxsize=64)
+def _mesh(vertices: bytes, faces: bytes) -> Mesh:
+    """The library remembers its analyses by `Mesh` object, so a repeated kit gets the same."""
+    corners, indices = np.frombuffer(vertices, np.float64), np.frombuffer(faces, np.uint32)
+    return Mesh(corners.reshape(-1, 3).copy(), indices.reshape(-1, 3).astype(np.int64))
 
 
 def _mesh_to_msg(mesh: Mesh) -> msg.Mesh:

@@ -31,11 +31,16 @@ class Fault(ZapError):
 def explain(error: Exception, node: Any, name: str) -> dict[str, Any]:
     """The error fields of a response. An error that ZAP did not raise is the node's own fault."""
     code = next((code for kind, code in _CODES.items() if isinstance(error, kind)), None)
-    if code is None and not isinstance(error, Fault):
+    code = error.code if isinstance(error, Fault) else code or Fault.of_node(name, "").code
+    return {"error_code": code, "error_msg": in_words(error, node)}
+
+
+def in_words(error: Exception, node: Any) -> str:
+    message = str(error)
+    if not isinstance(error, ZapError):
         node.get_logger().error("".join(traceback.format_exception(error)))
-        error = Fault.of_node(name, f"the node {name} has hit a fault: {error!r}")
-    message = str(error).encode(errors="replace").decode()  # a file's name may be any bytes
-    return {"error_code": error.code if isinstance(error, Fault) else code, "error_msg": message}
+        message = f"the node {node.get_name()} has hit a fault: {error!r}"
+    return message.encode(errors="replace").decode()  # a file's name may be any bytes
 
 
 def require_success(response: Any) -> None:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from zap.errors import InputError
 
 NAMESPACE = "/zap"
-NODES = ("sim_cell", "capture", "ida", "verifier", "planner", "parser", "viewer")
+NODES = ("sim_cell", "capture", "ida", "verifier", "planner", "parser", "executor", "viewer")
 MISCONFIGURED = 2  # a node's exit status when starting it again would not help
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 

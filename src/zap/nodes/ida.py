@@ -12,7 +12,7 @@ from rclpy.qos import QoSProfile
 from rclpy.task import Future
 from std_msgs.msg import String
 
-from zap.assembly.read import read_assembly
+from zap.assembly.read import read_kit
 from zap.cell.load import load_cell
 from zap.errors import Cancelled, ZapError
 from zap.nodes.base import LATCHED, ZapNode
@@ -44,7 +44,7 @@ class Ida(ZapNode):
         self._run: Run | None = None
         self._goal: Any = None
         self._outcome = Future()
-        self._thread: threading.Thread | None = None
+        self._runner: threading.Thread | None = None
         self._settling = threading.Lock()
         self._server = ActionServer(
             self,
@@ -67,8 +67,8 @@ class Ida(ZapNode):
 
     def close(self) -> None:
         self._interrupt(Fault.of_node("ida", "the node ida is shutting down"))
-        if self._thread:
-            self._thread.join(2)  # lets it end an importer's process, or finish saving
+        if self._runner:
+            self._runner.join(2)  # lets it end an importer's process, or finish saving
 
     def _read_parameters(self) -> Order:
         source, cell = self.parameter("source"), self.parameter("cell") or None
@@ -77,7 +77,7 @@ class Ida(ZapNode):
         )
         options = Options(units=units, model=model, parser_model=parser)
         load_cell(cell)
-        read_assembly(source, options.units)  # a mistake shows now, not at the first goal
+        read_kit(source, options.units)  # a mistake shows now, not at the first goal
         return Order(source, options, True, cell, Path(self.parameter("plans_folder")))
 
     async def _execute(self, goal: Any) -> PlanAssembly.Result:
@@ -86,10 +86,10 @@ class Ida(ZapNode):
             return PlanAssembly.Result(error_code=Code.BUSY, error_msg="another goal is running")
         run = self._run = Run(self._outlets(goal.publish_feedback))
         self._goal, self._outcome = goal, Future(executor=self.executor)
-        self._thread = threading.Thread(
+        self._runner = threading.Thread(
             target=self._work, args=(run, goal.request, self._outcome), daemon=True
         )
-        self._thread.start()
+        self._runner.start()
         if goal.is_cancel_requested:
             self._interrupt(Cancelled("cancelled"))
         result = await self._outcome

@@ -18,6 +18,12 @@ class Page:
     step: Step | None = None
     rejection: Rejection | None = None
 
+    @property
+    def involves_robot(self) -> bool:
+        if self.rejection:
+            return bool(self.rejection.grasp or self.rejection.joints)
+        return bool(self.step and self.step.grasps)
+
 
 def pages_of(plan: Plan) -> list[list[Page]]:
     """By step and then by candidate, as the Browse service counts them."""

@@ -78,16 +78,20 @@ class Run:
         self._await(remotes, ready_by)
         deadline = Deadline.after(order.options.time_limit, self._cancel)
         self._enter(Feedback.READING)
-        assembly = stages.read(order.source, order.options, deadline)
+        source, options = order.source, order.options
+        inferred = stages.infer(source, options, deadline) if options.loose else None
+        assembly = inferred.assembly if inferred else stages.read(source, options, deadline)
         job = msg.Job(id=self.id, assembly=assembly_to_msg(assembly), cell=to_json(cell))
-        job.options, job.time_left = to_json(order.options), deadline.remaining
+        job.options, job.time_left = to_json(options), deadline.remaining
         self._publish(self._outlets.job, job)
+        if inferred and inferred.refusal:
+            return self._save(inferred.refusal, order)
         try:
             with Calls(remotes, self.id, deadline) as call:
                 plan = self._plan(assembly, order, cell, call)
         except OutOfTime:
-            plan = out_of_budget(assembly, order.options)
-        return self._save(plan, order)
+            plan = out_of_budget(assembly, options)
+        return self._save(inferred.mark(plan) if inferred else plan, order)
 
     def _await(self, remotes: list[Remote], ready_by: float) -> None:
         while fault := next(filter(None, (remote.absence() for remote in remotes)), None):

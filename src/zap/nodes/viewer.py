@@ -5,15 +5,15 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import msgspec
 from rclpy.qos import QoSProfile
+from sensor_msgs.msg import JointState
 from visualization_msgs.msg import MarkerArray
 
 from zap.assembly.folder import read_plan
 from zap.assembly.model import Assembly
 from zap.assembly.plan import Plan, Stance
 from zap.assembly.pose import Pose
-from zap.cell.load import load_cell
+from zap.cell.load import cell_from, load_cell
 from zap.cell.model import Cell
 from zap.errors import InputError
 from zap.nodes.base import LATCHED, ZapNode
@@ -39,6 +39,8 @@ class Viewer(ZapNode):
         self._files, self._frames = MeshFiles(), StaticFrames(self)
         self._scene = self.create_publisher(MarkerArray, "~/scene", LATCHED)
         self._table = self.create_publisher(MarkerArray, "~/cell", LATCHED)
+        self._robot = self.create_publisher(MarkerArray, "~/robot", LATCHED)
+        self._robot_files, self._joints = MeshFiles(), JointState()
         self._drawing: Drawing | None = None
         self._job_id, self._findings, self._search = "", msg.Findings(), Search()
         self._pages: list[list[Page]] = []
@@ -54,6 +56,7 @@ class Viewer(ZapNode):
         self.create_subscription(msg.Findings, "findings", self._on_findings, LATCHED)
         feedback = PlanAssembly.Impl.FeedbackMessage, "plan_assembly/_action/feedback"
         self.create_subscription(*feedback, self._on_feedback, QoSProfile(depth=500))
+        self.create_subscription(JointState, "/joint_states", self._on_joints, 1)
         self.create_timer(2 * _PAUSE, self._show_candidate)
         self.create_service(Browse, "~/browse", lambda request, _: self._browse(request))
         self.create_service(LoadPlan, "~/load_plan", self._on_load)
@@ -61,6 +64,7 @@ class Viewer(ZapNode):
 
     def close(self) -> None:
         self._files.close()
+        self._robot_files.close()
 
     def _begin(self, assembly: Assembly, cell: Cell, job_id: str) -> Drawing:
         self._files.clear()
@@ -116,10 +120,7 @@ class Viewer(ZapNode):
 
     def _load(self, folder: Path) -> None:
         plan = read_plan(folder)
-        try:
-            cell = msgspec.convert(plan.cell, Cell) if plan.cell else self._launched
-        except msgspec.ValidationError as error:
-            raise InputError(f"{folder}: the plan's cell cannot be read: {error}") from error
+        cell = cell_from(plan.cell) if plan.cell else self._launched
         drawing = self._begin(plan.assembly, cell, "")
         with suppress(OSError, ValueError, LookupError, TypeError):  # other programs write none
             drawing.read_dossiers((folder / "dossiers.json").read_bytes())
@@ -129,6 +130,7 @@ class Viewer(ZapNode):
         self._pages = pages_of(plan)
         if plan.placement:
             self._fixed = self._cell.fixture.pose.inverse() @ plan.placement
+            self._show_robot()
         self._go_to(0, 0)
 
     def _browse(self, request: Browse.Request) -> Browse.Response:
@@ -158,8 +160,26 @@ class Viewer(ZapNode):
 
     def _show(self, page: Page) -> None:
         assert self._drawing
-        self._place(self._fixed or self._drawing.placement(page))
-        self._scene.publish(replacing(self._drawing.page(page)))
+        markers, placement = list(self._drawing.page(page)), self._drawing.placement(page)
+        if page.stance and page.involves_robot:
+            from zap.nodes.robot_markers import draw_handling
+            from zap.robot.fixture import placement_in
+
+            markers += draw_handling(self._cell, page, self._robot_files)
+            in_cell = placement_in(self._cell, self._drawing.assembly, page.stance)
+            placement = self._cell.fixture.pose.inverse() @ in_cell
+        self._place(self._fixed or placement)
+        self._scene.publish(replacing(markers))
+
+    def _on_joints(self, state: JointState) -> None:
+        moved, self._joints = state.position != self._joints.position, state
+        if moved:
+            self._show_robot()
+
+    def _show_robot(self) -> None:
+        from zap.nodes.robot_markers import draw_robot
+
+        self._robot.publish(replacing(draw_robot(self._cell, self._joints, self._robot_files)))
 
     def _show_cell(self, sightings: list[msg.Sighting]) -> None:
         parts = self._drawing.sightings(sightings) if self._drawing else ()

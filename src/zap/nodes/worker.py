@@ -3,12 +3,10 @@
 import threading
 from collections import deque
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from typing import Any
 
 from rclpy.callback_groups import ReentrantCallbackGroup
-from rclpy.task import Future
 from std_msgs.msg import String
 
 from zap.assembly.model import Assembly
@@ -54,7 +52,7 @@ class Job:
 class Worker(ZapNode):
     def __init__(self, name: str) -> None:
         super().__init__(name)
-        self._name, self._thread = name, ThreadPoolExecutor(1)
+        self._name = name
         self._job: Job | None = None
         self._ended: deque[str] = deque(maxlen=100)
         self._changed = threading.Condition()
@@ -64,18 +62,14 @@ class Worker(ZapNode):
     def serve(self, kind: Any, name: str, answer: Callable[[Job, Any], Any]) -> None:
         """`answer` takes the job and the request to a response. What it raises becomes a code."""
 
-        def work(request: Any, future: Future) -> None:
+        def work(request: Any) -> Any:
             try:
-                response = answer(self._find(request.job_id), request)
+                return answer(self._find(request.job_id), request)
             except Exception as error:
-                response = kind.Response(**explain(error, self, self._name))
-            future.set_result(response)
-            self.executor.wake()
+                return kind.Response(**explain(error, self, self._name))
 
         async def callback(request: Any, _: Any) -> Any:
-            future = Future(executor=self.executor)
-            self._thread.submit(work, request, future)
-            return await future
+            return await self.in_background(lambda: work(request))
 
         self.create_service(kind, f"~/{name}", callback, callback_group=ReentrantCallbackGroup())
 

@@ -13,3 +13,5 @@ Effort effort
 # In a robot-ready plan.
 string cell                        # JSON, with the keys of a cell file
 geometry_msgs/Pose[<=1] placement  # of the assembly frame in the cell
+
+string inference  # JSON, for loose parts: the ways to put them together, and which was planned

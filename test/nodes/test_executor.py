@@ -1,0 +1,61 @@
+"""The execute action, against the simulated cell."""
+
+from typing import get_args
+
+import pytest
+import trimesh
+from ros_graph import call, eventually, listen
+from sensor_msgs.msg import JointState
+from std_srvs.srv import Trigger
+from visualization_msgs.msg import MarkerArray
+
+from zap.assembly.read import read_assembly
+from zap.robot.stops import Code
+from zap_interfaces.action import ExecutePlan
+
+Result = ExecutePlan.Result
+
+
+@pytest.fixture
+def lamp(zap, tmp_path):
+    """Its first step alone."""
+    for part in map(read_assembly("example:lamp").part, ("base", "stem")):
+        trimesh.Trimesh(part.placed.vertices, part.placed.faces).export(
+            tmp_path / f"{part.name}.stl"
+        )
+    yield zap.plan(source=tmp_path, units="m", base="base", up=(0, 0, 1), robot=True)
+    assert call(zap.node, Trigger, "/zap/sim_cell/reset").success
+
+
+def test_every_stop_has_a_code():
+    assert all(hasattr(Result, code.upper()) for code in get_args(Code))
+
+
+def test_only_a_named_robot_ready_plan_is_built(zap):
+    assert zap.execute().error_code == Result.INVALID_INPUT
+    plain = zap.plan(source="example:lamp")
+    assert zap.execute(plan_id=plain.plan_id).error_code == Result.NOT_ROBOT_READY
+
+
+def test_a_build_is_cancelled_resumed_and_finished(zap, lamp):
+    heard, states = [], []
+    zap.node.create_subscription(JointState, "/joint_states", states.append, 10)
+    robots = listen(zap.node, MarkerArray, "/zap/viewer/robot")
+    running = zap.start_executing(heard.append, plan_id=lamp.plan_id)
+    eventually(lambda: running.done() or len({tuple(each.position) for each in states}) > 3)
+    assert not running.done(), running.result().error_msg
+    assert zap.execute(plan_id=lamp.plan_id).error_code == Result.BUSY
+    running.cancel()
+    assert running.result().error_code == Result.CANCELLED
+    count = len(states)
+    eventually(lambda: len(states) > count + 5)
+    assert states[-1].position == states[-3].position != states[0].position
+    assert not call(zap.node, Trigger, "/zap/sim_cell/judge").success
+    assert eventually(lambda: len({each.markers[-1].pose.position.x for each in robots}) > 1)
+
+    heard.clear()
+    result = zap.execute(heard.append, folder=lamp.folder, resume=True)
+    assert result.error_code == Result.NONE, result.error_msg
+    assert {"verify", "grasp", "insert", "inspect"} <= {each.phase for each in heard}
+    verdict = call(zap.node, Trigger, "/zap/sim_cell/judge")
+    assert verdict.success, verdict.message
