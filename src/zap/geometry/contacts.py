@@ -51,9 +51,10 @@ class Points:
             patch, left = left[near], left[~near]
             reach = self.positions[patch] @ (frame(normal)[:2].T @ _COMPASS)
             kept.extend(patch[reach.argmax(axis=0)])
-            closest = patch[self.gaps[patch].argmin()]
-            if self.gaps[closest] < self.gaps[kept[-8:]].min() - 1e-5 * np.ptp(reach):
-                kept.append(closest)
+            # The rim of a patch may be a chamfer, a little clear. What it rests on counts too.
+            rise = self.gaps[patch] - self.gaps[patch].min()
+            closest = rise <= 0.03 * rise.max() + 1e-5 * np.ptp(reach, axis=0).max()
+            kept.extend(patch[closest][reach[closest].argmax(axis=0)])
         return self[np.unique(np.array(kept, np.int64))]
 
 

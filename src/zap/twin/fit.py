@@ -151,9 +151,8 @@ class Fit:
         loose = self.named(self.everything & ~max(islands, key=int.bit_count))
         raise InputError(
             f"{self.assembly.name}: {listing(loose)} {'touches' if len(loose) == 1 else 'touch'} "
-            f"nothing else of the assembly, even across {millimetres(limit)}. Parts must be in "
-            "their assembled places: pass --loose if they are not, or leave a part out with `ignore` "
-            "in assembly.yaml."
+            f"nothing else of the assembly, even across {millimetres(limit)}. If the parts are not "
+            "in their assembled places, pass --loose; `ignore` in assembly.yaml leaves one out."
         )
 
     def _fastened(self) -> set[Link]:
