@@ -89,6 +89,12 @@ def test_a_loose_pin_slides_out_of_a_vertical_hole(seed, radius, sides):
     assert plan.steps[0].hold == ("pin",)
 
 
+def test_a_thin_washer_drawn_too_tight_slides_onto_its_bolt():
+    washer = rod(8, 10, 10.5) - rod(3.7, 9, 11)
+    plan = solve(assemble({"bolt": rod(4, 0, 30) + rod(7, 0, 10), "washer": washer}, 1))
+    assert (plan.status, len(plan.steps[0].path)) == ("planned", 2)
+
+
 def test_a_declared_joint_holds_a_loose_pin():
     plan = solve(assemble(hanging(4.95), base="frame", up=UP, joints=(("pin", "frame"),)))
     assert plan.steps[0].hold == ()

@@ -34,9 +34,9 @@ def carve(host: Surface, guest: Surface, deadline: Deadline) -> Carving:
     none = np.zeros(0, np.int64)
     i = np.concatenate([none, *(met.moving for met in found)])
     j = np.concatenate([none, *(met.still for met in found)])
-    own, other = _split(host, guest, i, j, deadline), _split(guest, host, j, i, deadline)
-    lost = _within(own, guest)
-    return Carving(own[~lost], own[lost], other[_within(other, host)], host.closed and guest.closed)
+    own, lost = _classified(host, guest, i, j, deadline)
+    other, lining = _classified(guest, host, j, i, deadline)
+    return Carving(own[~lost], own[lost], other[lining], host.closed and guest.closed)
 
 
 def regions(sets: list[Floats], reach: float) -> list[Ints]:
@@ -52,6 +52,26 @@ def regions(sets: list[Floats], reach: float) -> list[Ints]:
     return np.split(ranks[labels], np.cumsum([len(part) for part in sets])[:-1])
 
 
+def _classified(
+    own: Surface, other: Surface, piece: Ints, knife: Ints, deadline: Deadline
+) -> tuple[Floats, Bools]:
+    """`own`'s triangles, split along `other`, and which of them are inside it."""
+    touched, piece = np.unique(piece, return_inverse=True)
+    pieces = _split(own.triangles[touched], other, piece, knife, deadline)
+    whole = np.delete(np.arange(len(own.faces)), touched)
+    witnesses = sheet = np.arange(len(whole))
+    if other.closed and len(whole):
+        # Linked triangles that never meet a closed surface are all on one side of it.
+        a, b, c = own.faces[whole].T
+        links = coo_array(
+            (np.ones(2 * len(a), bool), (np.tile(a, 2), np.append(b, c))), (len(own.vertices),) * 2
+        )
+        labels = connected_components(links, directed=False)[1][a]
+        _, witnesses, sheet = np.unique(labels, return_index=True, return_inverse=True)
+    inside = _within(own.triangles[whole[witnesses]], other)[sheet]
+    return np.concatenate([own.triangles[whole], pieces]), np.append(inside, _within(pieces, other))
+
+
 def _within(triangles: Floats, surface: Surface) -> Bools:
     centres = triangles.mean(axis=1)
     low, high = surface.vertices.min(axis=0), surface.vertices.max(axis=0)
@@ -60,10 +80,9 @@ def _within(triangles: Floats, surface: Surface) -> Bools:
     return inside
 
 
-def _split(own: Surface, other: Surface, piece: Ints, knife: Ints, deadline: Deadline) -> Floats:
-    """Cut `own`'s triangles until none crosses `other`, given the pairs that cross."""
-    pieces, done = own.triangles, []
-    flush = 1e-9 * np.ptp(own.vertices, axis=0).max()
+def _split(pieces: Floats, other: Surface, piece: Ints, knife: Ints, deadline: Deadline) -> Floats:
+    """Cut the triangles until none crosses `other`, given the pairs that meet."""
+    done, flush = [], 1e-9 * np.ptp(other.vertices, axis=0).max()
     order = np.random.default_rng(0).permutation(len(piece))  # cuts in random order stay balanced
     piece, knife = piece[order], knife[order]
     while True:

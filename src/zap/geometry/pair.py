@@ -17,7 +17,7 @@ from zap.geometry.surface import Surface
 
 _RAYS = 12  # per side and direction, from near the other part; as many again from all over
 _REGIONS = 4  # separate places of overlap that are shared out one by one
-_SHALLOW = 0.3  # of the thinner part: an overlap that may be taken off either of the two
+_SHALLOW = 0.3  # of the parts' widths: an overlap that may also be taken off the smaller part
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,9 +50,11 @@ class Pair:
         depths = deepest(first, second, b.lining), deepest(second, first, a.lining)
         overlap = max(depths, key=lambda found: found.depth)
         shapes = [(first.core, b.hollowed()), (a.hollowed(), second.core)]
+        smaller, larger = first, second
         if first.bulk.volume > second.bulk.volume:
+            smaller, larger = second, first
             shapes.reverse()
-        if overlap.depth > _SHALLOW * min(first.box.sides.min(), second.box.sides.min()):
+        if overlap.depth > _SHALLOW * min(np.median(smaller.box.sides), larger.box.sides.min()):
             # A nail leaves a hole in a board; the board does not shear off the nail.
             return cls(first, second, (shapes[0],), deadline, overlap)
         return cls(first, second, tuple(shapes), deadline, overlap, (a, b))
