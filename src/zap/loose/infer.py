@@ -28,7 +28,7 @@ from zap.twin.verifier import Twin
 from zap.words import listing
 
 MAX_CHOICES = 4
-_MAX_TRIED = 8  # wholes that IDA is asked about
+_MAX_TRIED = 6  # wholes that IDA is asked about
 
 
 class Unplaceable(Exception):

@@ -12,6 +12,7 @@ from zap.loose.board import Board, islands
 from zap.loose.mates import Mate
 from zap.loose.pins import PINNED, Pins
 from zap.loose.taste import taste
+from zap.twin.sets import members
 
 MARGIN = 0.15  # scores this close fit about equally well; a filled hole scores 1
 WIDTH, REBUILD_WIDTH = 96, 12
@@ -55,7 +56,7 @@ class Search:
         rebuilt: set[Whole] = set()
         while len(rebuilt) < _ROUNDS and (best := self._ranked()[0]) not in rebuilt:
             rebuilt.add(best)
-            for kept in dict.fromkeys(self._remainders(best)):
+            for kept in dict.fromkeys(chain(self._remainders(best), self._uprooted(best))):
                 if not self.board.weary:
                     self._grow(kept, REBUILD_WIDTH)
         return self._ranked()
@@ -77,7 +78,16 @@ class Search:
         pairs = islice((a | b for a, b in combinations(kinds.values(), 2)), len(places))
         for gone in chain(singles, kinds.values(), pairs):
             kept = islands(len(places), joints, without=gone)[0]
-            yield tuple(place for index, place in enumerate(places) if kept >> index & 1)
+            yield tuple(places[index] for index in members(kept))
+
+    def _uprooted(self, whole: Whole) -> Iterator[tuple[int, ...]]:
+        """The whole without its root, which may be the misplaced part, and with a twin as root."""
+        root, *rest = (self.board.places[place] for place in whole.places)
+        for twin in islice((place for place in rest if place.kind == root.kind), 1):
+            others = [(p.kind, [Mate(p.pose, p.pivot)]) for p in rest if p is not twin]
+            places = [self.root, *(self.board.number(*other, twin.back)[0] for other in others)]
+            kept = islands(len(places), self.board.joints(places))[0]
+            yield tuple(places[index] for index in members(kept))
 
     def _grow(self, start: tuple[int, ...], width: int) -> None:
         board = self.board
