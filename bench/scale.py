@@ -26,7 +26,7 @@ def rack(parts):
     places = [(x, y) for x in (-40, 40) for y in (-40, 40)]
     columns = math.ceil(parts / 9 / 6)
     solids = [Manifold.cube((130 * columns, 130, 10)).translate((-65, -65, -10))]
-    for layer in range(parts):
+    for layer in range(math.ceil(parts / 9)):
         offset = np.array([130 * (layer % columns), 0, 40 * (layer // columns)])
         plate, others = Manifold.cube((120, 120, 10)).translate((-60, -60, 0)), []
         for x, y in places:
@@ -35,8 +35,7 @@ def rack(parts):
             plate -= hole
             others += [pin, spacer - hole]
         solids += [solid.translate(offset) for solid in (plate, *others)]
-        if len(solids) >= parts:
-            return solids[:parts]
+    return solids[:parts]
 
 
 def write(folder, parts, triangles):
@@ -57,10 +56,8 @@ def main():
             total = write(source, parts, triangles)
             job = Job(Options(units="mm"), Path(scratch, "plans"), check=False)
             (row,) = run_cases([Case("rack", source)], job, workers=1)
-        print(
-            f"| {parts} | {total:,} | {row.outcome} | {row.seconds:.1f} s | {row.megabytes:.0f} MB |",
-            flush=True,
-        )
+        cost = f"{row.seconds:.1f} s | {row.megabytes:.0f} MB"
+        print(f"| {parts} | {total:,} | {row.outcome} | {cost} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -65,8 +65,9 @@ def write_plan(plan: Plan, folder: Path, extras: Mapping[str, bytes] = NO_EXTRAS
     store.commit(folder, msgspec.json.format(text, indent=1) + b"\n", meshes, extras)
 
 
-def read_plan(folder: Path) -> Plan:
+def read_plan(folder: str | Path) -> Plan:
     """Load a plan folder, ours or another program's. Its claims are not checked."""
+    folder = Path(folder)
     path = store.inside(folder, store.INDEX)
     try:
         document = msgspec.json.decode(path.read_text(encoding="utf-8-sig"))
