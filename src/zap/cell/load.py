@@ -49,15 +49,19 @@ def _faults(cell: Cell) -> Iterator[str]:
             yield f"{key} must be in metres, with `low` below `high` in both x and y"
     if not cell.table.contains(cell.parts_area.corners).all():
         yield "parts_area must lie on the table"
+    if np.abs(cell.robot.park).max() > 2 * np.pi:
+        yield "robot.park must be in radians"
+    yield from _box_faults(cell)
+    yield from _camera_faults(cell)
+
+
+def _box_faults(cell: Cell) -> Iterator[str]:
     sizes = [(f"the size of obstacle '{box.name}'", box.size) for box in cell.obstacles]
     for key, size in ("fixture.size", cell.fixture.size), *sizes:
         if not all(0 < side < _LARGEST for side in size):
             yield f"{key} must be three positive lengths in metres"
     if len({box.name for box in cell.obstacles}) < len(cell.obstacles):
         yield "each obstacle needs a name of its own"
-    if np.abs(cell.robot.park).max() > 2 * np.pi:
-        yield "robot.park must be in radians"
-    yield from _camera_faults(cell)
 
 
 def _camera_faults(cell: Cell) -> Iterator[str]:

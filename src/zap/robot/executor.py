@@ -80,6 +80,12 @@ def require_executable(plan: Plan) -> None:
     """The quick refusals, which need no geometry."""
     if plan.level != "robot-ready" or not (plan.steps and plan.cell and plan.placement):
         raise Stopped("not_robot_ready", "the plan is not robot-ready; plan with --robot")
+    if plan.inference and not plan.inference.accepted:
+        raise Stopped(
+            "not_robot_ready",
+            "the assembly was inferred and is not accepted: look at the choices in the report, "
+            "and plan again with --loose --choice N",
+        )
     if fault := next(iter(structure_faults(plan)), None):
         raise Stopped("plan_invalid", f"the plan does not hold: {fault}")
 
