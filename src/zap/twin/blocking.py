@@ -61,6 +61,9 @@ class Blocking:
                 lane = self._lanes[i].setdefault(way, _Lane())
                 lane.blockers &= ~still
                 lane.unknown = self._in_the_way(i, way) & ~still & ~lane.blockers
+            # Keyholes and hooks come in rows, so the same slides may free the other partners.
+            for sibling in members(0 if way.angle else around(still, self.fit.neighbours) & ~still):
+                self.add(1 << sibling, way)
 
     def slides(self, directions: Floats) -> list[Motion]:
         """Straight motions. Directions that differ only by rounding share one, and so its tests."""
