@@ -10,6 +10,7 @@ import pytest
 from robot_kits import pegboard, planned, two_pegs
 
 from zap.assembly.folder import write_plan
+from zap.assembly.inference import Inference
 from zap.assembly.pose import Pose
 from zap.cell.load import load_cell
 from zap.cell.model import Obstacle
@@ -84,6 +85,7 @@ def test_it_refuses_before_any_motion(bench, tmp_path):
     plan, started = bench.plan, []
     bench.sim.start = started.append
     bench.stops("not_robot_ready", plan=replace(plan, level="stable"))
+    bench.stops("not_robot_ready", plan=replace(plan, inference=Inference(accepted=False)))
     step = replace(plan.steps[0], path=(Pose(0.2, 0, 0.05), Pose()))
     bench.stops("plan_invalid", plan=replace(plan, steps=(step, plan.steps[1])))
     shelf = Obstacle("shelf", CELL.fixture.pose @ Pose(z=0.15), (0.3, 0.3, 0.01))
