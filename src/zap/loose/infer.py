@@ -65,7 +65,7 @@ def infer(kit: Kit, options: Options, deadline: Deadline) -> tuple[Inference, li
     wholes = [whole for whole in wholes if len(pins.met(whole.places)) == len(pins.all)]
     for candidate in _distinct(kit.assembly, board, wholes):
         outsider = kept and candidate.score <= kept[0].score - MARGIN  # planned only if chosen
-        passes = outsider or _has_order(candidate.assembly, options, deadline)
+        passes = outsider or _has_order(candidate.assembly, options, deadline, fully=not kept)
         (kept if passes else refused).append(candidate)
         if len(kept) == MAX_CHOICES or len(kept) + len(refused) == _MAX_TRIED:
             break
@@ -128,9 +128,12 @@ def _assembled(loose: Assembly, parts: dict[str, Posed]) -> Assembly:
     return replace(loose, parts=tuple(replace(p, pose=poses[p.name]) for p in loose.parts))
 
 
-def _has_order(assembly: Assembly, options: Options, deadline: Deadline) -> bool:
+def _has_order(assembly: Assembly, options: Options, deadline: Deadline, fully: bool) -> bool:
+    """By IDA, or only by its look-ahead, which tells whether any order has free paths."""
     twin = Twin(assembly, options.tolerance, deadline)
     try:
+        if not fully:
+            return not twin.survey().blocked
         plan = search(assembly, GeometricProposer(assembly), twin, Options())
     except InputError:  # a part touches nothing
         return False
