@@ -6,7 +6,11 @@ from manifold3d import Manifold
 from shapes import assemble, box, order, ring, rod, solve
 
 from zap.assembly.plan import joins
+from zap.deadline import Deadline
 from zap.errors import InputError
+from zap.geometry.motion import Motion
+from zap.geometry.pair import Pair
+from zap.geometry.solid import Solid
 from zap.search.proposer import Proposal
 
 UP = (0.0, 0.0, 1.0)
@@ -93,6 +97,18 @@ def test_a_thin_washer_drawn_too_tight_slides_onto_its_bolt():
     washer = rod(8, 10, 10.5) - rod(3.7, 9, 11)
     plan = solve(assemble({"bolt": rod(4, 0, 30) + rod(7, 0, 10), "washer": washer}, 1))
     assert (plan.status, len(plan.steps[0].path)) == ("planned", 2)
+
+
+def test_a_tip_sunk_into_a_bar_does_not_plough_out_through_it():
+    solids = {
+        "bar": box(0, 14, -100, 100, 0, 14),
+        "post": box(11, 13.5, -15, 15, -40, 14) + box(3, 12, -15, 15, -40, 0),
+    }
+    assembly = assemble(solids)
+    bar, post = (Solid(part.placed, 2e-4, assembly.size) for part in assembly.parts)
+    pair = Pair.near(post, bar, Deadline())
+    assert pair.hit(Motion((-1.0, 0.0, 0.0)))
+    assert not pair.hit(Motion((0.0, 0.0, -1.0)))
 
 
 def test_a_declared_joint_holds_a_loose_pin():

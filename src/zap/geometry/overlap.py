@@ -7,6 +7,7 @@ import numpy as np
 from zap.arrays import Floats, thinned
 from zap.deadline import Deadline
 from zap.geometry.solid import Solid
+from zap.geometry.surface import Surface
 from zap.geometry.sweep import meetings
 
 _MOST_PROBES = 3000
@@ -43,3 +44,17 @@ def deepest(own: Solid, other: Solid, inside: Floats) -> Overlap:
         return Overlap(0.0, own.surface.vertices[0])
     depths = other.surface.nearest(probes).distance * other.surface.contains(probes)
     return Overlap(float(depths.max()), probes[depths.argmax()])
+
+
+def ploughed(
+    points: Floats, other: Surface, direction: Floats, travel: float, depth: float
+) -> Floats | None:
+    """Where one of `points`, which start in `other`, gets deeper than `depth` on its way out."""
+    ways = np.tile(direction, (len(points), 1))
+    exits = other.cast(points, ways)
+    lengths = np.minimum(np.where(np.isfinite(exits), exits, 0.0), travel)
+    passed = (points + (lengths * np.linspace(0.1, 0.9, 9)[:, None])[..., None] * ways).reshape(
+        -1, 3
+    )
+    depths = other.nearest(passed).distance if len(points) else np.zeros(1)
+    return passed[depths.argmax()] if depths.max() > depth else None

@@ -6,16 +6,18 @@ from functools import cached_property
 
 import numpy as np
 
-from zap.arrays import Bools, Floats, thinned
+from zap.arrays import Bools, Floats, norm, thinned, unit
+from zap.assembly.pose import IDENTITY
 from zap.deadline import Deadline
 from zap.geometry.carve import Carving, carve, regions
 from zap.geometry.collide import Hit, Sweeper, probe_points, ray_reach
-from zap.geometry.motion import Motion
-from zap.geometry.overlap import Overlap, cores_meet, deepest
+from zap.geometry.motion import Motion, slide
+from zap.geometry.overlap import Overlap, cores_meet, deepest, ploughed
 from zap.geometry.solid import MARGIN_SHARE, Solid
 from zap.geometry.surface import Surface
 
 _RAYS = 12  # per side and direction, from near the other part; as many again from all over
+_BURIED = 80
 _REGIONS = 4  # separate places of overlap that are shared out one by one
 _SHALLOW = 0.3  # of the parts' widths: an overlap that may also be taken off the smaller part
 
@@ -33,6 +35,7 @@ class Pair:
     shapes: tuple[tuple[Surface, Surface], ...]
     deadline: Deadline
     overlap: Overlap | None = None
+    buried: tuple[Floats, ...] = ()  # points of the first part in the second, and the reverse
     carvings: tuple[Carving, ...] = ()  # of the first part and the second, if either may be cut
 
     @classmethod
@@ -49,6 +52,7 @@ class Pair:
         )
         depths = deepest(first, second, b.lining), deepest(second, first, a.lining)
         overlap = max(depths, key=lambda found: found.depth)
+        buried = tuple(probe_points(Surface.of_triangles(c.lining, False), _BURIED) for c in (b, a))
         shapes = [(first.core, b.hollowed()), (a.hollowed(), second.core)]
         smaller, larger = first, second
         if first.bulk.volume > second.bulk.volume:
@@ -56,12 +60,13 @@ class Pair:
             shapes.reverse()
         if overlap.depth > _SHALLOW * min(np.median(smaller.box.sides), larger.box.sides.min()):
             # A nail leaves a hole in a board; the board does not shear off the nail.
-            return cls(first, second, (shapes[0],), deadline, overlap)
-        return cls(first, second, tuple(shapes), deadline, overlap, (a, b))
+            return cls(first, second, (shapes[0],), deadline, overlap, buried)
+        return cls(first, second, tuple(shapes), deadline, overlap, buried, (a, b))
 
     def flipped(self) -> "Pair":
-        shapes, carvings = tuple((b, a) for a, b in self.shapes), self.carvings[::-1]
-        return replace(self, first=self.second, second=self.first, shapes=shapes, carvings=carvings)
+        shapes = tuple((b, a) for a, b in self.shapes)
+        sides = self.buried[::-1], self.carvings[::-1]
+        return Pair(self.second, self.first, shapes, self.deadline, self.overlap, *sides)
 
     def alternatives(self) -> Iterator["Pair"]:
         """The pair with one of its shapes at a time, and then with some of the overlap off each."""
@@ -86,9 +91,25 @@ class Pair:
         hits = []
         for sweeper in self.sweepers:
             if not (hit := sweeper.along(motion)):
-                return None
+                return self._ploughs(motion)
             hits.append(hit)
         return hits[0]
+
+    def _ploughs(self, motion: Motion) -> Hit | None:
+        """What was cut out of a shape is still there: a first straight move must not bury it."""
+        first = np.array(motion.legs[0]) if motion.legs else slide(motion.direction)
+        if not self.overlap or first[3:].any():
+            return None
+        direction, travel = unit(first[:3]), float(norm(first[:3])) if motion.legs else np.inf
+        limit = self.overlap.depth + 0.4 * self.first.tolerance
+        for points, other, sign in zip(
+            self.buried, (self.second, self.first), (1, -1), strict=True
+        ):
+            if (
+                point := ploughed(points, other.surface, sign * direction, travel, limit)
+            ) is not None:
+                return Hit(point, IDENTITY)
+        return None
 
     def refutes(self, directions: Floats) -> Bools:
         """Which straight motions a few rays show to be blocked. The others may be blocked too."""

@@ -16,7 +16,7 @@ from zap.twin.fit import Fit
 from zap.twin.sets import components, members
 
 _SETTLING = 0.01  # how far a part may move, beyond the contact gap, and still stand
-_PLAY = 2e-4  # what a sliding fit has in reality, even where it is drawn with none
+_PLAY = 4e-4  # what a sliding fit has in reality, even where it is drawn with none
 _BALL, _PAD = 0.01, 0.04
 _TIME_STEP, _STEPS_PER_LOOK, _LOOKS = 0.004, 8, 24
 _AT_REST = 1e-3  # sizes or radians per second
