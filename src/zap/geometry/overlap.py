@@ -50,11 +50,9 @@ def ploughed(
     points: Floats, other: Surface, direction: Floats, travel: float, depth: float
 ) -> Floats | None:
     """Where one of `points`, which start in `other`, gets deeper than `depth` on its way out."""
-    ways = np.tile(direction, (len(points), 1))
-    exits = other.cast(points, ways)
+    exits = other.cast(points, np.tile(direction, (len(points), 1)))
     lengths = np.minimum(np.where(np.isfinite(exits), exits, 0.0), travel)
-    passed = (points + (lengths * np.linspace(0.1, 0.9, 9)[:, None])[..., None] * ways).reshape(
-        -1, 3
-    )
+    along = np.outer(np.linspace(0.1, 0.9, 9), lengths)
+    passed = (points + along[..., None] * direction).reshape(-1, 3)
     depths = other.nearest(passed).distance if len(points) else np.zeros(1)
     return passed[depths.argmax()] if depths.max() > depth else None

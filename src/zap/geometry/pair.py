@@ -102,12 +102,9 @@ class Pair:
             return None
         direction, travel = unit(first[:3]), float(norm(first[:3])) if motion.legs else np.inf
         limit = self.overlap.depth + 0.4 * self.first.tolerance
-        for points, other, sign in zip(
-            self.buried, (self.second, self.first), (1, -1), strict=True
-        ):
-            if (
-                point := ploughed(points, other.surface, sign * direction, travel, limit)
-            ) is not None:
+        sides = zip(self.buried, (self.second, self.first), (direction, -direction), strict=True)
+        for points, other, way in sides:
+            if (point := ploughed(points, other.surface, way, travel, limit)) is not None:
                 return Hit(point, IDENTITY)
         return None
 
