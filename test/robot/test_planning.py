@@ -17,7 +17,7 @@ from zap.examples import example
 from zap.examples.shapes import rectangle, socket
 from zap.robot.collision import World
 from zap.robot.fixture import fixture_for, manifold_of
-from zap.robot.kinematics import Kinematics, link_frames
+from zap.robot.kinematics import Kinematics
 from zap.robot.model import LINKS, hand_meshes, pad_reach, robot_spec
 from zap.robot.motion import Load, Motions
 from zap.robot.timing import JOINT_SPEED, timed
@@ -26,20 +26,20 @@ CELL = load_cell()
 
 
 def test_kinematics_agree_with_the_makers_description():
-    model, kinematics = robot_spec().compile(), Kinematics(CELL.robot)
+    model, kinematics = robot_spec().compile(), Kinematics(CELL)
     data = mujoco.MjData(model)
     for joints in kinematics.park + np.random.default_rng(0).uniform(-0.4, 0.4, (20, 6)):
         data.qpos[:6] = joints
         mujoco.mj_kinematics(model, data)
-        frames = link_frames(np.eye(4), joints)
-        for name, frame in zip(LINKS, frames, strict=True):
+        frames = kinematics.frames(joints)
+        for name, frame in zip(LINKS, frames[:7], strict=True):
             assert data.body(name).xpos == pytest.approx(frame[:3, 3], abs=1e-6)
             assert data.body(name).xmat == pytest.approx(frame[:3, :3].ravel(), abs=1e-6)
         assert kinematics.follow(frames[-1:])[0] == pytest.approx(joints, abs=1e-6)
 
 
 def test_singular_and_distant_poses_are_refused():
-    kinematics = Kinematics(CELL.robot)
+    kinematics = Kinematics(CELL)
     for joint in (2, 4):
         joints = kinematics.park.copy()
         joints[joint] *= 0.02

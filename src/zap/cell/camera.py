@@ -31,6 +31,11 @@ class Camera:
     name: str
     intrinsics: Intrinsics
     pose: Pose
+    serial: str = ""
+
+    def __post_init__(self) -> None:
+        # The driver's launch files want an underscore before the digits, so people write one.
+        object.__setattr__(self, "serial", self.serial.strip().removeprefix("_"))
 
     def project(self, points: Floats) -> Floats:
         """The column, row and depth of points in the cell."""

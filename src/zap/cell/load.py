@@ -1,5 +1,6 @@
 """Read a cell file, and refuse one that cannot describe a real cell."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -8,11 +9,14 @@ import msgspec
 import numpy as np
 
 from zap.assembly.userfile import load_user_file
+from zap.cell.arm import FINGERTIPS, NOMINAL, RATED_LOAD
 from zap.cell.model import Cell
 from zap.errors import InputError
 
 DEFAULT_CELL = Path(__file__).with_name("cell.yaml")
 _LARGEST = 20.0  # metres; more than this was meant as millimetres
+_LIGHTEST = 0.8  # kg: a 2F-85 weighs more
+_FACTORY = (0.01, 0.05)  # metres and radians by which a UR5e's joint may differ from the drawing
 
 
 def load_cell(path: str | Path | None = None) -> Cell:
@@ -37,6 +41,7 @@ def cell_from(stored: dict[str, Any] | None) -> Cell:
 
 def _faults(cell: Cell) -> Iterator[str]:
     poses = {"robot.base": cell.robot.base, "fixture.pose": cell.fixture.pose}
+    poses["robot.tcp"] = cell.robot.tcp
     poses |= {f"the pose of camera '{camera.name}'": camera.pose for camera in cell.cameras}
     poses |= {f"the pose of obstacle '{box.name}'": box.pose for box in cell.obstacles}
     for key, pose in poses.items():
@@ -51,8 +56,26 @@ def _faults(cell: Cell) -> Iterator[str]:
         yield "parts_area must lie on the table"
     if np.abs(cell.robot.park).max() > 2 * np.pi:
         yield "robot.park must be in radians"
+    yield from _arm_faults(cell)
     yield from _box_faults(cell)
     yield from _camera_faults(cell)
+
+
+def _arm_faults(cell: Cell) -> Iterator[str]:
+    mount, payload = cell.robot.mount, cell.robot.payload
+    if not (-0.012 <= mount.z <= 0.15 and np.hypot(mount.x, mount.y) <= 0.02):
+        yield (
+            "robot.tcp must be the closed fingertips in tool0, in metres, with the gripper in "
+            f"line with the flange: [0, 0, {FINGERTIPS}, 0, 0, 0, 1] on the standard coupling"
+        )
+    if not _LIGHTEST <= payload.mass < RATED_LOAD:
+        yield f"robot.payload.mass must be in kilograms, from {_LIGHTEST} to below {RATED_LOAD:g}"
+    if np.linalg.norm(payload.center) > cell.robot.tcp.z:
+        yield "robot.payload.center must be in metres, between the flange and the fingertips"
+    for name, origin in cell.kinematics.origins.items():
+        twist = (NOMINAL.origins[name].pose.inverse() @ origin.pose).log()
+        if (np.linalg.norm(twist.reshape(2, 3), axis=1) > _FACTORY).any():
+            yield f"kinematics.{name} is not that of a UR5e. Use ur_calibration's output unchanged"
 
 
 def _box_faults(cell: Cell) -> Iterator[str]:
@@ -68,7 +91,12 @@ def _camera_faults(cell: Cell) -> Iterator[str]:
     names = [camera.name for camera in cell.cameras]
     if not names or len(set(names)) < len(names):
         yield "cameras must list at least one camera, each with a name of its own"
+    serials = [camera.serial for camera in cell.cameras if camera.serial]
+    if len(set(serials)) < len(serials):
+        yield "each camera needs a serial of its own"
     for camera in cell.cameras:
+        if not re.fullmatch("[0-9A-Za-z]*", camera.serial):
+            yield f"the serial of camera '{camera.name}' must be as rs-enumerate-devices prints it"
         lens = camera.intrinsics
         if min(lens.width, lens.height, lens.fx, lens.fy) <= 0:
             yield f"camera '{camera.name}' needs a positive width, height, fx and fy"

@@ -1,6 +1,6 @@
 """The cell's description. All poses are in the cell frame, whose plane z = 0 is the table top."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import product
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ import numpy as np
 from zap.arrays import Bools, Floats, Vector
 from zap.assembly.model import Mesh
 from zap.assembly.pose import Pose
+from zap.cell.arm import NOMINAL, Dimensions, GripperLink, Robot
 from zap.cell.camera import Camera
 
 _BOX_SIDES = [[0, 1, 3, 2], [4, 6, 7, 5], [0, 4, 5, 1], [2, 3, 7, 6], [0, 2, 6, 4], [1, 5, 7, 3]]
@@ -41,14 +42,6 @@ class Area:
 
 
 @dataclass(frozen=True)
-class Robot:
-    """The UR5e."""
-
-    base: Pose  # of base_link
-    park: tuple[float, float, float, float, float, float]  # joint angles, out of the cameras' way
-
-
-@dataclass(frozen=True)
 class Fixture:
     """The plate that a printed fixture is bolted to. `pose` is the middle of its top face."""
 
@@ -77,6 +70,8 @@ class Cell:
     parts_area: Area
     cameras: tuple[Camera, ...]
     obstacles: tuple[Obstacle, ...] = ()
+    gripper: GripperLink = field(default_factory=GripperLink)
+    kinematics: Dimensions = NOMINAL
 
     def camera(self, name: str) -> Camera:
         return {camera.name: camera for camera in self.cameras}[name]

@@ -115,12 +115,12 @@ def grown_shape(mesh: Mesh, margin: float) -> Shape:
 
 
 def hand_shape(gap: float, margin: float) -> Shape:
-    """The gripper in `tool0`, with its gap rounded to a millimetre."""
+    """The gripper in its frame, with its gap rounded to a millimetre."""
     return _hand_shape(round(gap, 3), margin)
 
 
-def arm_shapes() -> list[Shape]:
-    return [grown_shape(mesh, FAR) for mesh in link_meshes()]
+def arm_shapes(mount: Pose) -> list[Shape]:
+    return [grown_shape(mesh, FAR) for mesh in link_meshes(mount)]
 
 
 @cache

@@ -34,7 +34,7 @@ _CELLS = np.array(list(product(np.linspace(-PAD[0] / 2, PAD[0] / 2, 7), _ROWS)))
 class Pinch(NamedTuple):
     """One grasp, in the frame of the part's mesh."""
 
-    tool: Floats  # the pose of `tool0`
+    tool: Floats  # the pose of the gripper's frame
     width: float
 
     @property

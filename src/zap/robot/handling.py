@@ -15,7 +15,7 @@ from zap.deadline import Deadline
 from zap.robot.choices import Choices
 from zap.robot.fixture import placement_in
 from zap.robot.grasps import Pinch
-from zap.robot.model import PAYLOAD, STROKE, WIDEST
+from zap.robot.model import STROKE, WIDEST
 from zap.robot.motion import Load, Obstacle
 from zap.robot.rests import rests_of
 from zap.robot.site import Site, mass_of
@@ -36,7 +36,9 @@ class RobotHandling:
     def load(self, stance: Stance) -> Rejection | None:
         for part in self._assembly.parts:
             self._deadline.check()
-            if part.name != stance.onto and (reason := _unliftable(part)):
+            if part.name != stance.onto and (
+                reason := _unliftable(part, self._cell.robot.capacity)
+            ):
                 return Rejection("grasp", part.name, (), reason)
         site = self._site(stance)
         if not site.holds_base():
@@ -109,10 +111,10 @@ def _stored(part: Part, pinch: Pinch) -> Grasp:
     return Grasp(Pose.from_matrix(part.pose.matrix @ pinch.tool), pinch.width)
 
 
-def _unliftable(part: Part) -> str | None:
+def _unliftable(part: Part, capacity: float) -> str | None:
     mass, grips = mass_of(part), rests_of(part.mesh).grips
-    if mass > PAYLOAD:
-        return f"{part.name} is too heavy: {mass:.1f} kg, and the arm lifts {PAYLOAD:.1f} kg."
+    if mass > capacity:
+        return f"{part.name} is too heavy: {mass:.1f} kg, and the arm lifts {capacity:.1f} kg."
     if not any(map(grips.clear, range(len(grips.widths)))):
         return (
             f"{part.name} is too wide for the gripper, or has no two opposite faces "

@@ -1,9 +1,11 @@
 """The shapes of the UR5e and the 2F-85, from the descriptions in airo-models.
 
-The gripper's frame is the arm's `tool0`: z points out between the fingers, which close along x.
+The gripper's frame is at the back of its coupling, which is `tool0` unless the cell's tool centre
+point says otherwise: z points out between the fingers, which close along x.
 """
 
 import math
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from xml.etree import ElementTree
@@ -15,10 +17,11 @@ import trimesh
 
 from zap.arrays import Floats
 from zap.assembly.model import Mesh
-from zap.assembly.pose import Pose
+from zap.assembly.pose import IDENTITY, Pose
 from zap.assembly.repair import concatenate
+from zap.cell.arm import NOMINAL
 from zap.cell.model import Cell, Solid
-from zap.robot.kinematics import link_frames
+from zap.robot.kinematics import Kinematics
 
 LINKS = (
     *("base_link_inertia", "shoulder_link", "upper_arm_link", "forearm_link"),
@@ -28,9 +31,8 @@ HAND = "hand/"  # starts the names of the gripper's bodies and joints
 STROKE = 0.085
 THINNEST, WIDEST = 0.0015, STROKE - 0.006  # of what the gripper can take
 PAD = (0.022, 0.0375)  # width and length
-PAYLOAD = 5.0 - 0.925  # kg: the arm's, less the gripper
 
-_COUPLING = 0.011
+_COUPLING, _RADIUS = 0.011, 0.0375
 # The pads hang on parallelograms: the length and open angle of a link, and the fixed offsets.
 _LINK, _OPEN = math.hypot(0.0376, 0.043), math.atan2(0.0376, 0.043)
 _SIDEWAYS, _FORWARD = 0.005406, 0.087324
@@ -46,7 +48,7 @@ def finger_gap(angle: float) -> float:
 
 
 def pad_reach(gap: Floats) -> Floats:
-    """From `tool0` to the middle of the pads, which advance as they close."""
+    """From the gripper's frame to the middle of the pads, which advance as they close."""
     return np.asarray(_COUPLING + _FORWARD + np.sqrt(_LINK**2 - (gap / 2 - _SIDEWAYS) ** 2))
 
 
@@ -55,31 +57,44 @@ def follower_sign(joint: str) -> float:
     return -1.0 if "inner_finger" in joint else 1.0
 
 
-def robot_spec() -> mujoco.MjSpec:
-    """The arm with the gripper on it, as collision meshes and without motors."""
+def robot_spec(cell: Cell | None = None) -> mujoco.MjSpec:
+    """The cell's arm with the gripper on it, or the nominal one, without motors."""
     arm, hand = _read("ur5e"), _read("robotiq_2f_85")
-    wrist = arm.body(LINKS[-1])
-    coupling = wrist.add_body(name=f"{HAND}coupling")
+    wrist, mount = arm.body(LINKS[-1]), cell.robot.mount if cell else IDENTITY
+    dimensions = cell.kinematics if cell else NOMINAL
+    for link, origin in zip(LINKS[1:], dimensions.origins.values(), strict=True):
+        arm.body(link).pos, arm.body(link).quat = placement(origin.pose).values()
+    for piece in _adapter(mount):
+        arm.add_mesh(name="adapter", uservert=piece.vertices.ravel())
+        wrist.add_geom(type=mujoco.mjtGeom.mjGEOM_MESH, meshname="adapter")
+    coupling = wrist.add_body(name=f"{HAND}coupling", **placement(mount))
     coupling.add_geom(
         type=mujoco.mjtGeom.mjGEOM_CYLINDER,
-        size=(0.0375, _COUPLING / 2, 0),
+        size=(_RADIUS, _COUPLING / 2, 0),
         pos=(0, 0, _COUPLING / 2),
     )
     coupling.add_frame(pos=(0, 0, _COUPLING)).attach_body(hand.body("base_link"), HAND, "")
     return arm
 
 
+def placement(pose: Pose) -> dict[str, Sequence[float]]:
+    """A pose as MuJoCo's `pos` and `quat`."""
+    return {"pos": pose[:3], "quat": (pose.qw, pose.qx, pose.qy, pose.qz)}
+
+
 @cache
-def link_meshes() -> tuple[Mesh, ...]:
-    """The arm's links, each in its own frame."""
+def link_meshes(mount: Pose = IDENTITY) -> tuple[Mesh, ...]:
+    """The arm's links, each in its own frame. The last reaches to the gripper at `mount`."""
     model, data = _posed(STROKE)
     bodies = [model.body(name).id for name in LINKS]
-    return tuple(concatenate(_meshes(model, data, [body], body)) for body in bodies)
+    links = [_meshes(model, data, [body], body) for body in bodies]
+    links[-1] += _adapter(mount)
+    return tuple(map(concatenate, links))
 
 
 @cache
 def hand_meshes(gap: float) -> tuple[Mesh, ...]:
-    """The gripper's rigid pieces, in `tool0`."""
+    """The gripper's rigid pieces, in its frame."""
     model, data = _posed(gap)
     bodies = [body for body in range(model.nbody) if model.body(body).name.startswith(HAND)]
     return tuple(_meshes(model, data, bodies, model.body(LINKS[-1]).id))
@@ -92,8 +107,16 @@ def hand_mesh(gap: float) -> Mesh:
 
 def robot_solids(cell: Cell, joints: Floats, gap: float) -> list[Solid]:
     """The arm's links and then the gripper, as they stand in the cell."""
-    poses = [Pose.from_matrix(frame) for frame in link_frames(cell.robot.base.matrix, joints)]
-    return [*map(Solid, link_meshes(), poses), Solid(hand_mesh(round(gap, 3)), poses[-1])]
+    meshes = *link_meshes(cell.robot.mount), hand_mesh(round(gap, 3))
+    return list(map(Solid, meshes, map(Pose.from_matrix, Kinematics(cell).frames(joints))))
+
+
+def _adapter(mount: Pose) -> list[Mesh]:
+    """What stands between the flange and the coupling, taken to be no wider than the coupling."""
+    if mount.z < 0.001:
+        return []
+    shape = trimesh.creation.cylinder(_RADIUS, segment=[(0, 0, 0), mount[:3]])
+    return [Mesh(np.array(shape.vertices), np.array(shape.faces))]
 
 
 def _read(name: str) -> mujoco.MjSpec:

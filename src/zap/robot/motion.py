@@ -12,7 +12,7 @@ from zap.assembly.pose import Pose
 from zap.cell.model import Cell
 from zap.deadline import Deadline
 from zap.robot.collision import FAR, NEAR, World, arm_shapes, grown_shape, hand_shape
-from zap.robot.kinematics import LIMITS, Kinematics, link_frames
+from zap.robot.kinematics import LIMITS, Kinematics
 
 _LEVERS = np.array([1.1, 1.1, 0.8, 0.45, 0.4, 0.2])  # the farthest moving point from each axis
 _SELF = ((0, 1, 2), (0, 1, 2), (0, 1, 2, 3))  # the links that each of the three wrists could meet
@@ -20,7 +20,7 @@ _ROUNDS = 400  # of the path planner
 
 
 class Load(NamedTuple):
-    """The gripper's gap, and the mesh that it carries with that mesh's pose in `tool0`."""
+    """The gripper's gap, and the mesh that it carries with that mesh's pose in the gripper."""
 
     gap: float
     mesh: Mesh | None = None
@@ -58,7 +58,8 @@ def screws(path: tuple[Pose, ...], points: Floats) -> Floats:
 
 class Motions:
     def __init__(self, cell: Cell, deadline: Deadline) -> None:
-        self.kinematics, self._deadline = Kinematics(cell.robot), deadline
+        self.kinematics, self._deadline = Kinematics(cell), deadline
+        self._mount = cell.robot.mount
 
     def straight(
         self, world: World, poses: Floats, gap: float, near: Floats | None = None
@@ -107,14 +108,14 @@ class Motions:
         return not self.blocked(world, np.linspace(start, end, count), load)
 
     def _arm_hit(self, world: World, joints: Floats, load: Load) -> Obstacle | None:
-        frames, shapes = link_frames(self.kinematics.base, joints), arm_shapes()
+        frames, shapes = self.kinematics.frames(joints), arm_shapes(self._mount)
         for link in range(2, 7):
             if hit := world.hit(shapes[link], frames[:, link]):
                 return Obstacle("the arm", hit.other, hit.point, tuple(joints[hit.index].tolist()))
         ends = [(shapes[4 + i], frames[:, 4 + i], links) for i, links in enumerate(_SELF)]
-        ends.append((hand_shape(load.gap, NEAR), frames[:, 6], _SELF[-1]))
+        ends.append((hand_shape(load.gap, NEAR), frames[:, 7], _SELF[-1]))
         if load.mesh:
-            ends.append((grown_shape(load.mesh, FAR), frames[:, 6] @ load.pose, _SELF[-1]))
+            ends.append((grown_shape(load.mesh, FAR), frames[:, 7] @ load.pose, _SELF[-1]))
         for shape, poses, links in ends:
             for link in links:
                 if found := shape.meets(poses, shapes[link], frames[:, link]):

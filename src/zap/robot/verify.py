@@ -13,7 +13,6 @@ from zap.robot.collision import World
 from zap.robot.fixture import placement_in
 from zap.robot.grasps import Pinch
 from zap.robot.handling import explain
-from zap.robot.model import PAYLOAD
 from zap.robot.motion import Obstacle
 from zap.robot.site import Site, mass_of
 
@@ -81,7 +80,7 @@ def _grasp_fault(
 ) -> str | None:
     part = choices.part
     pinch, mass = Pinch((part.pose.inverse() @ grasp.pose).matrix, grasp.width), mass_of(part)
-    if mass > PAYLOAD or not choices.grips.sound(pinch, mass):
+    if mass > site.cell.robot.capacity or not choices.grips.sound(pinch, mass):
         return "the pads do not hold the part there"
     place = site.insertion(world, step, pinch)
     if isinstance(place, Obstacle):

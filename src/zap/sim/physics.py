@@ -7,13 +7,15 @@ import numpy as np
 
 from zap.assembly.model import Mesh
 from zap.assembly.pose import Pose
+from zap.cell.arm import Payload
+from zap.cell.model import Cell
 from zap.errors import InputError
 from zap.robot.grasps import PAD_FRICTION
 from zap.robot.kinematics import JOINTS
-from zap.robot.model import HAND, follower_sign, robot_spec
+from zap.robot.model import HAND, LINKS, follower_sign, placement, robot_spec
 from zap.robot.site import Site
 from zap.sim.convex import convex_pieces
-from zap.sim.scene import add_part, add_solid, cell_spec, placement
+from zap.sim.scene import add_part, add_solid, cell_spec
 
 TIMESTEP = 0.002
 SERVO_LAG = 0.02  # seconds: each servo's damping over its stiffness
@@ -38,7 +40,7 @@ def cell_model(site: Site, base: str, poses: Mapping[str, Pose]) -> mujoco.MjMod
     for geom in spec.geoms:
         geom.friction[0] = site.assembly.friction
     mount = spec.worldbody.add_frame(**placement(site.cell.robot.base))
-    mount.attach_body(_robot().body("base_link"), ROBOT, "")
+    mount.attach_body(driven_robot(site.cell).body("base_link"), ROBOT, "")
     for geom in spec.geoms:
         geom.solref, geom.solimp = _SOLREF, _SOLIMP
     option = spec.option
@@ -60,8 +62,10 @@ def _add_pieces(spec: mujoco.MjSpec, body: mujoco.MjsBody, mesh: Mesh) -> None:
         )
 
 
-def _robot() -> mujoco.MjSpec:
-    robot = robot_spec()
+def driven_robot(cell: Cell) -> mujoco.MjSpec:
+    """The arm and gripper with their motors and the wrist sensor."""
+    robot = robot_spec(cell)
+    _weigh(robot, cell.robot.payload)
     for body in robot.bodies[1:]:
         body.gravcomp = 1  # as the arm's controller does
         for geom in body.geoms:
@@ -70,6 +74,20 @@ def _robot() -> mujoco.MjSpec:
             geom.friction[0] = PAD_FRICTION
     _add_motors(robot)
     return robot
+
+
+def _weigh(robot: mujoco.MjSpec, payload: Payload) -> None:
+    """Give the gripper's housing what makes the whole tool weigh and balance as the cell says."""
+    model = robot.compile()
+    data = mujoco.MjData(model)
+    mujoco.mj_forward(model, data)
+    flange, tool = data.body(LINKS[-1]), data.body(f"{HAND}coupling")
+    housing = robot.body(f"{HAND}base_link_inertia")
+    mass, there = model.body_subtreemass[tool.id], data.body(housing.name)
+    center = flange.xpos + flange.xmat.reshape(3, 3) @ payload.center
+    moment = payload.mass * center - mass * tool.subtree_com + housing.mass * there.xipos
+    housing.mass += payload.mass - mass
+    housing.ipos = (moment / housing.mass - there.xpos) @ there.xmat.reshape(3, 3)
 
 
 def _add_motors(spec: mujoco.MjSpec) -> None:

@@ -10,6 +10,7 @@ from zap.assembly.model import Mesh, Part
 from zap.assembly.pose import Pose
 from zap.cell.model import Cell, Solid
 from zap.cell.resting import body_of
+from zap.robot.model import placement
 
 TABLE_COLOR = (0.16, 0.2, 0.18)  # a dark matt mat
 PART_COLOR = (0.75, 0.75, 0.72)  # where the source gives none
@@ -80,11 +81,6 @@ def add_solid(
         density=0,
     )
     return body
-
-
-def placement(pose: Pose) -> dict[str, Sequence[float]]:
-    """A pose as MuJoCo's `pos` and `quat`."""
-    return {"pos": pose[:3], "quat": (pose.qw, pose.qx, pose.qy, pose.qz)}
 
 
 def part_pose(data: mujoco.MjData, name: str) -> Pose:
