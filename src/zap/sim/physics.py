@@ -39,8 +39,20 @@ def cell_model(site: Site, base: str, poses: Mapping[str, Pose]) -> mujoco.MjMod
         _add_pieces(spec, add_part(spec, part, poses[part.name], part.name != base), part.mesh)
     for geom in spec.geoms:
         geom.friction[0] = site.assembly.friction
-    mount = spec.worldbody.add_frame(**placement(site.cell.robot.base))
-    mount.attach_body(driven_robot(site.cell).body("base_link"), ROBOT, "")
+    return with_robot(spec, site.cell)
+
+
+def idle_model(cell: Cell) -> mujoco.MjModel:
+    """The robot in its cell, with no fixture and no parts."""
+    return with_robot(cell_spec(cell), cell)
+
+
+def with_robot(
+    spec: mujoco.MjSpec, cell: Cell, robot: mujoco.MjSpec | None = None
+) -> mujoco.MjModel:
+    """Compile a scene with the cell's `driven_robot`, or with one that has been added to."""
+    mount = spec.worldbody.add_frame(**placement(cell.robot.base))
+    mount.attach_body((robot or driven_robot(cell)).body("base_link"), ROBOT, "")
     for geom in spec.geoms:
         geom.solref, geom.solimp = _SOLREF, _SOLIMP
     option = spec.option
