@@ -18,7 +18,7 @@ LAYERS = [
     {"robot", "sim", "check"},
     {"search"},
     {"vlm"},
-    {"loose", "report"},
+    {"loose", "report", "commission"},
     {"stages", "api"},
     {"bench", "nodes"},
     {"cli", "__init__", "__main__"},

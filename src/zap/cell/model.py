@@ -63,6 +63,22 @@ class Obstacle:
 
 
 @dataclass(frozen=True)
+class Measured:
+    """The record of one stage of `zap calibrate`."""
+
+    date: str
+    residual: float
+    kinematics: str  # the hash of the dimensions that the arm measured with
+    simulated: bool = False
+
+
+@dataclass(frozen=True)
+class Calibration:
+    fixture: Measured | None = None
+    cameras: Measured | None = None
+
+
+@dataclass(frozen=True)
 class Cell:
     table: Area
     robot: Robot
@@ -72,6 +88,7 @@ class Cell:
     obstacles: tuple[Obstacle, ...] = ()
     gripper: GripperLink = field(default_factory=GripperLink)
     kinematics: Dimensions = NOMINAL
+    calibration: Calibration = field(default_factory=Calibration)
 
     def camera(self, name: str) -> Camera:
         return {camera.name: camera for camera in self.cameras}[name]

@@ -23,7 +23,7 @@ LIST = "kit.csv"
 class Item(NamedTuple):
     file: str
     parts: tuple[str, ...]  # one name for each copy
-    stl: bytes
+    content: bytes
 
 
 def kit_of(plan: Plan) -> list[Item]:
@@ -33,11 +33,11 @@ def kit_of(plan: Plan) -> list[Item]:
         names = tuple(kind.members)
         stem = re.sub(r"\W+", "-", names[0])[:40].strip("-")
         pose = lying(kind.mesh, resting_directions(kind.mesh)[0])
-        items.append(Item(f"{number:02}-{stem}-x{len(names)}.stl", names, _stl(kind.mesh, pose)))
+        items.append(Item(f"{number:02}-{stem}-x{len(names)}.stl", names, stl_of(kind.mesh, pose)))
     if plan.steps and plan.cell and plan.placement:
         cell, base = cell_from(plan.cell), plan.steps[0].onto
         fixture = fixture_for(cell, plan.assembly, base, plan.placement, printed=True)
-        items.append(Item("fixture-x1.stl", ("fixture",), _stl(fixture.mesh, IDENTITY)))
+        items.append(Item("fixture-x1.stl", ("fixture",), stl_of(fixture.mesh, IDENTITY)))
     return items
 
 
@@ -46,13 +46,13 @@ def write_kit(items: list[Item], folder: Path) -> None:
     table = io.StringIO()
     rows = [(item.file, len(item.parts), " ".join(item.parts)) for item in items]
     csv.writer(table).writerows([("file", "quantity", "parts"), *rows])
-    files = {folder / item.file: item.stl for item in items} | {
+    files = {folder / item.file: item.content for item in items} | {
         folder / LIST: table.getvalue().encode()
     }
     try:
         for path, content in files.items():
             if path.exists() and path.read_bytes() != content:
-                raise InputError(f"{path}: differs from this plan's kit; move it, or give --out")
+                raise InputError(f"{path}: differs from this kit; move it, or give --out")
         folder.mkdir(parents=True, exist_ok=True)
         for path, content in files.items():
             path.write_bytes(content)
@@ -60,6 +60,6 @@ def write_kit(items: list[Item], folder: Path) -> None:
         raise InputError(f"{folder}: cannot write the kit: {error.strerror}") from error
 
 
-def _stl(mesh: Mesh, pose: Pose) -> bytes:
+def stl_of(mesh: Mesh, pose: Pose) -> bytes:
     scaled = trimesh.Trimesh(1000 * pose.apply(mesh.vertices), mesh.faces, process=False)
     return bytes(scaled.export(file_type="stl"))

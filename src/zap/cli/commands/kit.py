@@ -1,23 +1,29 @@
-"""Write what to print for a plan: its parts and its fixture, as STL files in millimetres."""
+"""Write what to print: a plan's parts and fixture, and the tools for zap calibrate."""
 
 import argparse
 from pathlib import Path
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("folder", metavar="DIR", type=Path, help="a plan folder")
-    parser.add_argument("--out", metavar="FOLDER", type=Path, help="default: DIR/kit")
+    add = parser.add_argument
+    add("folder", metavar="DIR", type=Path, nargs="?", help="a plan folder; without it, the tools")
+    add("--out", metavar="FOLDER", type=Path, help="default: DIR/kit, or ./kit")
 
 
 def run(args: argparse.Namespace) -> int:
     from zap.assembly.folder import read_plan
+    from zap.commission.kit import calibration_kit
     from zap.robot.kit import kit_of, write_kit
 
-    plan, out = read_plan(args.folder), args.out or args.folder / "kit"
-    items = kit_of(plan)
-    write_kit(items, out)
-    for item in items:
-        print(f"{len(item.parts):3} × {out / item.file}")
-    if plan.level != "robot-ready":
+    out = args.out or (args.folder or Path()) / "kit"
+    plan = read_plan(args.folder) if args.folder else None
+    kits = {out: kit_of(plan)} if plan else {}
+    if not plan or plan.level == "robot-ready":
+        kits[out / "calibration"] = calibration_kit()
+    for folder, items in kits.items():
+        write_kit(items, folder)
+        for item in items:
+            print(f"{len(item.parts):3} × {folder / item.file}")
+    if plan and plan.level != "robot-ready":
         print("Note: only a robot-ready plan (zap plan --robot) has a fixture.")
     return 0
