@@ -36,6 +36,7 @@ def test_a_file_saved_on_windows_is_the_same_cell(tmp_path):
         ("0.707107, 0.707107, 0, 0]", "0, 0, 0, 1]", "'top' does not look at the parts area"),
         ("high: [0.66, 0.36]", "high: [1.66, 0.36]", "must lie on the table"),
         ("name: side", "name: top", "a name of its own"),
+        ("name: side", "name: left-side", "names ROS topics"),
         ("park: [-1.5708", "park: [-90", "radians"),
     ],
 )

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +24,7 @@ def load_cell(path: str | Path | None = None) -> Cell:
     """The cell in a YAML file, or the one that ships with ZAP."""
     file = Path(path or DEFAULT_CELL)
     cell = load_user_file(file, Cell)
-    if fault := next(_faults(cell), None):
+    if fault := next(chain(_faults(cell), _name_faults(cell)), None):
         raise InputError(f"{file}: {fault}")
     return cell
 
@@ -59,6 +60,15 @@ def _faults(cell: Cell) -> Iterator[str]:
     yield from _arm_faults(cell)
     yield from _box_faults(cell)
     yield from _camera_faults(cell)
+
+
+def _name_faults(cell: Cell) -> Iterator[str]:
+    for camera in cell.cameras:
+        if not re.fullmatch("[A-Za-z][A-Za-z0-9_]*", camera.name):
+            yield (
+                f"camera {camera.name!r} names ROS topics, so its name must start with a letter "
+                "and hold only ASCII letters, digits and underscores"
+            )
 
 
 def _arm_faults(cell: Cell) -> Iterator[str]:
