@@ -10,7 +10,7 @@ from zap.geometry.solid import Solid
 from zap.geometry.surface import Surface
 from zap.geometry.sweep import meetings
 
-_MOST_PROBES = 3000
+_MOST_PROBES, _RIVALS = 3000, 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +19,7 @@ class Overlap:
 
     depth: float
     point: Floats
+    rivals: Floats  # points that are nearly as deep
 
 
 def cores_meet(first: Solid, second: Solid, deadline: Deadline) -> bool:
@@ -41,9 +42,11 @@ def deepest(own: Solid, other: Solid, inside: Floats) -> Overlap:
     probes = np.concatenate([inside.mean(axis=1), inside.reshape(-1, 3), own.samples.points])
     probes = probes[thinned(np.flatnonzero(other.box.distance(probes) < 0), _MOST_PROBES)]
     if not len(probes):
-        return Overlap(0.0, own.surface.vertices[0])
+        return Overlap(0.0, own.surface.vertices[0], probes)
     depths = other.surface.nearest(probes).distance * other.surface.contains(probes)
-    return Overlap(float(depths.max()), probes[depths.argmax()])
+    order = np.argsort(-depths, kind="stable")[: np.count_nonzero(depths > depths.max() / 2)]
+    rivals = probes[np.concatenate([order[:_RIVALS], thinned(order, _RIVALS)])]
+    return Overlap(float(depths.max()), probes[depths.argmax()], rivals)
 
 
 def ploughed(

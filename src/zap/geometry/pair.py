@@ -52,7 +52,7 @@ class Pair:
         )
         depths = deepest(first, second, b.lining), deepest(second, first, a.lining)
         overlap = max(depths, key=lambda found: found.depth)
-        buried = tuple(probe_points(Surface.of_triangles(c.lining, False), _BURIED) for c in (b, a))
+        buried = tuple(map(_buried, (b, a), depths))
         shapes = [(first.core, b.hollowed()), (a.hollowed(), second.core)]
         smaller, larger = first, second
         if first.bulk.volume > second.bulk.volume:
@@ -123,6 +123,11 @@ class Pair:
             (_facing(self.first, a, self.second), _facing(self.second, b, self.first))
             for a, b in self.shapes
         ]
+
+
+def _buried(carving: Carving, overlap: Overlap) -> Floats:
+    lining = Surface.of_triangles(carving.lining, closed=False)
+    return np.concatenate([probe_points(lining, _BURIED), overlap.rivals])
 
 
 def _facing(own: Solid, shape: Surface, other: Solid) -> Floats:

@@ -1,14 +1,16 @@
 """Static equilibrium under gravity, as a linear program that is kept warm between states."""
 
+from functools import cache
+
 import highspy
 import numpy as np
 from scipy.sparse import csc_array
 
-from zap.arrays import Floats, Ints, cross, frame, norm, unit
+from zap.arrays import Bools, Floats, Ints, cross, frame, norm, unit
 from zap.twin.bearings import TABLE, Bearings, flags, masses
 from zap.twin.fit import Fit
 
-_NEGLIGIBLE = 1e-5  # of a part's weight
+_NEGLIGIBLE, _UNBALANCED = 1e-5, 1e-3  # of a part's weight
 
 
 class Statics:
@@ -21,14 +23,15 @@ class Statics:
         self._joints = np.array(sorted(fit.fastened), np.int64).reshape(-1, 2)
         self._rows, forces = _force_directions(bearings, up, fit.assembly.friction)
         self._weight = np.tile(np.concatenate([up, np.zeros(3)]), self._count)
-        self._solver = _solver(self._matrix(up, forces), self._count)
+        self._balance = self._matrix(up, forces)
+        self._solver = _solver(self._balance, self._count)
         self._open = np.zeros(len(self._rows) + 12 * len(self._joints), bool)
+        self._by_part = cache(self._balance.tocsr)
 
     def unsupported(self, work: int, fixed: int, table: float) -> dict[int, float]:
         """The share of each part's weight that nothing carries. Empty if the work stands."""
         present, still = flags(work, self._count), flags(fixed, self._count)
-        contacts = self._bearings.active(present, still, table, self._fit.gap)[self._rows]
-        usable = np.concatenate([contacts, np.repeat(present[self._joints].all(axis=1), 12)])
+        usable = self._usable(present, still, table)
         changed = np.flatnonzero(usable != self._open).astype(np.int32)
         self._open = usable
         upper = np.where(usable[changed], np.inf, 0.0)
@@ -39,6 +42,23 @@ class Statics:
         self._solver.changeRowsBounds(len(rows), rows, self._weight - slack, self._weight + slack)
         shares = self._solve() * loose
         return {int(i): float(shares[i]) for i in np.flatnonzero(shares > _NEGLIGIBLE)}
+
+    def rests(self, part: int, among: int, table: float) -> bool:
+        """Whether the part could stand if all of `among` were fixed. If not, it never stands."""
+        from scipy.optimize import nnls  # slow to import
+
+        present, still = flags(among | 1 << part, self._count), flags(among, self._count)
+        rows = self._by_part()[6 * part : 6 * part + 6]
+        columns = np.unique(rows.indices)[:-1]  # the last is the unsupported share
+        forces = rows[:, columns[self._usable(present, still, table)[columns]]].toarray()
+        if not forces.size:
+            return False
+        _, missing = nnls(unit(forces.T).T, self._weight[:6], maxiter=100 * forces.shape[1])
+        return bool(missing < _UNBALANCED)
+
+    def _usable(self, present: Bools, still: Bools, table: float) -> Bools:
+        contacts = self._bearings.active(present, still, table, self._fit.gap)[self._rows]
+        return np.concatenate([contacts, np.repeat(present[self._joints].all(axis=1), 12)])
 
     def _solve(self) -> Floats:
         for _ in range(2):

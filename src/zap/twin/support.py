@@ -1,5 +1,6 @@
 """Which parts must be held for the work to stand."""
 
+from functools import cache
 from itertools import combinations
 from typing import NamedTuple
 
@@ -10,10 +11,11 @@ from zap.assembly.plan import MAX_HELD
 from zap.twin.bearings import Bearings, find_bearings
 from zap.twin.fit import Fit
 from zap.twin.gravity import falling
-from zap.twin.sets import around, components, mask_of
+from zap.twin.sets import around, components, mask_of, members
 from zap.twin.statics import Statics
 
 _SUSPECTS = 6  # parts tried as the one to hold
+_LARGE = 12  # loose parts
 
 
 class Load(NamedTuple):
@@ -35,6 +37,7 @@ class Support:
         self._statics: dict[Vector, Statics] = {}
         self._solved: dict[Load, dict[int, float]] = {}
         self._simulated: dict[Load, int] = {}
+        self._rests = cache(self._rests_among)
 
     def unsupported(self, load: Load) -> int:
         """The parts that static equilibrium, or an earlier simulation, does not let stand."""
@@ -95,6 +98,8 @@ class Support:
     def _shares(self, load: Load) -> dict[int, float]:
         shares = {}
         for island in self._islands(load):
+            if stranded := self._stranded(island):
+                self._solved[island] = dict.fromkeys(members(stranded), 1.0)
             if island not in self._solved:
                 self._fit.deadline.check()
                 statics = self._statics_for(island.up)
@@ -103,7 +108,23 @@ class Support:
             shares.update(self._solved[island] or dict.fromkeys(fell, 1.0))
         return shares
 
+    def _stranded(self, island: Load) -> int:
+        """In a large island, the parts that fall whatever else is held. It spares most programs."""
+        work, fixed, up, table = island
+        if (work & ~fixed).bit_count() < _LARGE:
+            return 0
+        near = self._fit.neighbours
+        loose = members(work & ~fixed)
+        return mask_of(i for i in loose if not self._rests(i, near[i] & work, up, table))
+
+    def _rests_among(self, part: int, others: int, up: Vector, table: float) -> bool:
+        return self._statics_for(up).rests(part, others, table)
+
     def _fewest(self, load: Load, most: int) -> int | None:
+        if needed := self._stranded(load):
+            spare = most - needed.bit_count()
+            more = self._static_holds(load.holding(needed), spare) if spare >= 0 else None
+            return None if more is None else needed | more
         loose = self.unsupported(load)
         if not loose or not most:
             return None if loose else 0
