@@ -12,6 +12,7 @@ from zap.nodes.graph import MISCONFIGURED, NODES, STOP_SIGNALS, environment
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # until there is something to close
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
     name = sys.argv[1] if len(sys.argv) > 1 else ""
     if name not in NODES:
         sys.exit(f"usage: zap_node {{{','.join(NODES)}}} [--ros-args ...]")
@@ -21,7 +22,7 @@ def main() -> None:
 
 def _run(name: str) -> int:
     import rclpy
-    from rclpy.exceptions import ParameterException
+    from rclpy.exceptions import NameValidationException, ParameterException
     from rclpy.signals import SignalHandlerOptions
 
     from zap.nodes.base import Spinner
@@ -30,12 +31,12 @@ def _run(name: str) -> int:
     stop = threading.Event()
     for number in STOP_SIGNALS:
         signal.signal(number, lambda *_: stop.set())
-    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     try:
+        rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
         node = kind(name)
-    except (ZapError, ParameterException) as error:
+    except (ZapError, NameValidationException, ParameterException, RuntimeError) as error:
         rclpy.logging.get_logger(f"zap.{name}").fatal(str(error))
-        rclpy.shutdown()
+        rclpy.try_shutdown()
         return MISCONFIGURED
     spinner = Spinner(node)
     while spinner.is_alive() and not stop.wait(0.5):

@@ -5,14 +5,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from rclpy.action import ActionServer, CancelResponse
-from rclpy.callback_groups import ReentrantCallbackGroup
-from rclpy.qos import QoSProfile
-
 from zap.assembly.folder import read_plan
 from zap.cell.load import load_cell
 from zap.deadline import Deadline
 from zap.errors import InputError
+from zap.nodes.actions import serve_action
 from zap.nodes.base import Peer, ZapNode
 from zap.nodes.faults import in_words
 from zap.nodes.feed import Feed
@@ -32,44 +29,20 @@ class Executor(ZapNode):
         self._sim = Peer(self, "sim_cell")
         self._robot = self.create_client(Operate, "sim_cell/operate")
         self._feed: Feed | None = None  # images cost time, so only from the first build on
-        self._goal: Any = None
         self._cancel = threading.Event()
-        self._server = ActionServer(
-            self,
-            ExecutePlan,
-            "execute_plan",
-            self._execute,
-            callback_group=ReentrantCallbackGroup(),
-            cancel_callback=self._on_cancel,
-            feedback_pub_qos_profile=QoSProfile(depth=100),
-        )
+        serve_action(self, ExecutePlan, "execute_plan", self._execute, self._stop)
 
     def close(self) -> None:
+        self._stop()
+
+    def _stop(self) -> bool:
         self._cancel.set()
+        return True
 
     async def _execute(self, goal: Any) -> Result:
-        if self._goal:
-            goal.abort()
-            return Result(error_code=Result.BUSY, error_msg="another build is running")
-        self._goal, self._cancel = goal, threading.Event()
-        if goal.is_cancel_requested:
-            self._cancel.set()
+        self._cancel = threading.Event()
         self._feed = self._feed or Feed(self, self._cell)
-        result = await self.in_background(partial(self._attempt, goal, self._feed))
-        self._goal = None
-        if result.error_code == Result.CANCELLED and goal.is_cancel_requested:
-            goal.canceled()
-        elif result.error_code:
-            self.get_logger().warning(result.error_msg)
-            goal.abort()
-        else:
-            goal.succeed()
-        return result
-
-    def _on_cancel(self, goal: Any) -> CancelResponse:
-        if goal is self._goal:
-            self._cancel.set()
-        return CancelResponse.ACCEPT
+        return await self.in_background(partial(self._attempt, goal, self._feed))
 
     def _attempt(self, goal: Any, feed: Feed) -> Result:
         try:

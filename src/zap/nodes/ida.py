@@ -6,17 +6,15 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from rclpy.action import ActionServer, CancelResponse
-from rclpy.callback_groups import ReentrantCallbackGroup
-from rclpy.qos import QoSProfile
 from rclpy.task import Future
 from std_msgs.msg import String
 
 from zap.assembly.read import read_kit
 from zap.cell.load import load_cell
 from zap.errors import Cancelled, ZapError
+from zap.nodes.actions import serve_action
 from zap.nodes.base import LATCHED, ZapNode
-from zap.nodes.faults import Code, Fault, explain
+from zap.nodes.faults import Fault, explain
 from zap.nodes.goal import Order
 from zap.nodes.remote import SERVICES, Remote
 from zap.nodes.run import Outlets, Run
@@ -25,7 +23,6 @@ from zap_interfaces import msg
 from zap_interfaces.action import PlanAssembly
 
 _RESTART = 4.0  # seconds that a new goal waits for a node that has gone
-_RESULTS_KEPT = 10  # seconds
 
 
 class Ida(ZapNode):
@@ -42,19 +39,15 @@ class Ida(ZapNode):
             self.create_publisher(msg.Findings, "findings", LATCHED).publish,
         )
         self._run: Run | None = None
-        self._goal: Any = None
         self._outcome = Future()
         self._runner: threading.Thread | None = None
         self._settling = threading.Lock()
-        self._server = ActionServer(
+        serve_action(
             self,
             PlanAssembly,
             "plan_assembly",
             self._execute,
-            callback_group=ReentrantCallbackGroup(),
-            cancel_callback=self._on_cancel,
-            feedback_pub_qos_profile=QoSProfile(depth=500),
-            result_timeout=_RESULTS_KEPT,
+            cancel=lambda: self._interrupt(Cancelled("cancelled")),
         )
 
     def fault(self) -> str:
@@ -81,28 +74,17 @@ class Ida(ZapNode):
         return Order(source, options, True, cell, Path(self.parameter("plans_folder")))
 
     async def _execute(self, goal: Any) -> PlanAssembly.Result:
-        if self._run:
-            goal.abort()
-            return PlanAssembly.Result(error_code=Code.BUSY, error_msg="another goal is running")
         run = self._run = Run(self._outlets(goal.publish_feedback))
-        self._goal, self._outcome = goal, Future(executor=self.executor)
+        self._outcome = Future(executor=self.executor)
         self._runner = threading.Thread(
             target=self._work, args=(run, goal.request, self._outcome), daemon=True
         )
         self._runner.start()
-        if goal.is_cancel_requested:
-            self._interrupt(Cancelled("cancelled"))
         result = await self._outcome
         run.end(result.error_msg)
-        self._run = self._goal = None
-        if result.error_code == Code.CANCELLED and goal.is_cancel_requested:
-            goal.canceled()
-        elif result.error_code:
-            self.get_logger().warning(f"{run.id}: {result.error_msg}")
-            goal.abort()
-        else:
-            self.get_logger().info(f"{run.id}: saved a {result.plan.level} plan in {result.folder}")
-            goal.succeed()
+        self._run = None
+        if result.folder:
+            self.get_logger().info(f"saved {result.folder}")
         return result
 
     def _work(self, run: Run, goal: PlanAssembly.Goal, outcome: Future) -> None:
@@ -112,10 +94,6 @@ class Ida(ZapNode):
         except Exception as error:
             result = PlanAssembly.Result(**explain(error, self, "ida"))
         self._settle(outcome, result)
-
-    def _on_cancel(self, goal: Any) -> CancelResponse:
-        too_late = goal is self._goal and not self._interrupt(Cancelled("cancelled"))
-        return CancelResponse.REJECT if too_late else CancelResponse.ACCEPT
 
     def _interrupt(self, error: ZapError) -> bool:
         """End the goal now. Its thread may take a moment longer, but is heard no more."""

@@ -66,6 +66,9 @@ class Supervisor:
 
     def _start(self, name: str) -> None:
         command = [sys.executable, "-P", "-m", "zap.nodes", name, "--ros-args"]
-        self._processes[name] = subprocess.Popen(
-            [*command, *self._graph.ros_arguments], stdin=subprocess.DEVNULL
-        )
+        # The node inherits the block, so Ctrl-C cannot make its starting Python print a traceback.
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        try:
+            self._processes[name] = subprocess.Popen([*command, *self._graph.ros_arguments])
+        finally:
+            signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
