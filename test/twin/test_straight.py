@@ -108,6 +108,7 @@ def test_a_tip_sunk_into_a_bar_does_not_plough_out_through_it():
     bar, post = (Solid(part.placed, 2e-4, assembly.size) for part in assembly.parts)
     pair = Pair.near(post, bar, Deadline())
     assert pair.hit(Motion((-1.0, 0.0, 0.0)))
+    assert pair.hit(Motion((1.0, 0.0, 0.0)))  # the skin over it would pass right through it
     assert not pair.hit(Motion((0.0, 0.0, -1.0)))
 
 
@@ -213,3 +214,10 @@ def test_running_out_of_time_is_not_called_no_plan():
     plan = solve(assemble(linked()), seconds=0)
     assert (plan.status, plan.steps) == ("out_of_budget", ())
     assert "time limit" in plan.blocked.reason
+
+
+@poses
+def test_a_sheet_that_stands_only_on_a_perfectly_level_table_is_held(seed):
+    solids = {"floor": box(-100, 100, -100, 100, -10, 0), "sheet": box(-1, 1, -50, 50, 0, 200)}
+    plan = solve(assemble(solids, seed, base="floor", up=UP))
+    assert plan.steps[0].hold == ("sheet",)

@@ -12,12 +12,11 @@ from zap.deadline import Deadline
 from zap.geometry.carve import Carving, carve, regions
 from zap.geometry.collide import Hit, Sweeper, probe_points, ray_reach
 from zap.geometry.motion import Motion, slide
-from zap.geometry.overlap import Overlap, cores_meet, deepest, ploughed
+from zap.geometry.overlap import Overlap, cores_meet, deepest, pierced, ploughed
 from zap.geometry.solid import MARGIN_SHARE, Solid
 from zap.geometry.surface import Surface
 
 _RAYS = 12  # per side and direction, from near the other part; as many again from all over
-_BURIED = 80
 _REGIONS = 4  # separate places of overlap that are shared out one by one
 _SHALLOW = 0.3  # of the parts' widths: an overlap that may also be taken off the smaller part
 
@@ -52,7 +51,7 @@ class Pair:
         )
         depths = deepest(first, second, b.lining), deepest(second, first, a.lining)
         overlap = max(depths, key=lambda found: found.depth)
-        buried = tuple(map(_buried, (b, a), depths))
+        buried = tuple(found.buried for found in depths)
         shapes = [(first.core, b.hollowed()), (a.hollowed(), second.core)]
         smaller, larger = first, second
         if first.bulk.volume > second.bulk.volume:
@@ -96,15 +95,19 @@ class Pair:
         return hits[0]
 
     def _ploughs(self, motion: Motion) -> Hit | None:
-        """What was cut out of a shape is still there: a first straight move must not bury it."""
+        """What was cut out of a shape is still there: a straight move must not bury or pierce it."""
         first = np.array(motion.legs[0]) if motion.legs else slide(motion.direction)
         if not self.overlap or first[3:].any():
             return None
         direction, travel = unit(first[:3]), float(norm(first[:3])) if motion.legs else np.inf
         limit = self.overlap.depth + 0.4 * self.first.tolerance
-        sides = zip(self.buried, (self.second, self.first), (direction, -direction), strict=True)
-        for points, other, way in sides:
-            if (point := ploughed(points, other.surface, way, travel, limit)) is not None:
+        solids = self.first.surface, self.second.surface
+        sides = zip(self.buried, solids, solids[::-1], (direction, -direction), strict=True)
+        for points, own, other, way in sides:
+            point = ploughed(points, other, way, travel, limit)
+            if point is None:
+                point = pierced(points, own, other, way, 1.5 * limit)
+            if point is not None:
                 return Hit(point, IDENTITY)
         return None
 
@@ -123,11 +126,6 @@ class Pair:
             (_facing(self.first, a, self.second), _facing(self.second, b, self.first))
             for a, b in self.shapes
         ]
-
-
-def _buried(carving: Carving, overlap: Overlap) -> Floats:
-    lining = Surface.of_triangles(carving.lining, closed=False)
-    return np.concatenate([probe_points(lining, _BURIED), overlap.rivals])
 
 
 def _facing(own: Solid, shape: Surface, other: Solid) -> Floats:

@@ -13,6 +13,7 @@ from zap.twin.verdict import Request, Task, Verdict, Verifier
 _CURABLE = ("table", "stability")  # by a hold or a turn
 _TURN_WIDTH = 4  # candidates for which a turn is sought that saves holds
 _TURN_EFFORT = 6
+_LIGHT_WORK = 12  # pieces; beyond that the statics take ever longer
 
 
 class Cost(NamedTuple):
@@ -73,7 +74,7 @@ class Ida:
         self.best: Node | None = None
         self.confirmed = False
         self.deepest: Node | None = None
-        self.spent = 0  # about one for each stance in which the verifier has tried a step
+        self.spent = 0.0  # about one for each stance in which the verifier has tried a step
 
     def run(self, stance: Stance, policy: Policy, until: float = math.inf) -> int:
         """Search from one stance for something cheaper than `best`.
@@ -175,7 +176,8 @@ class Ida:
             self._actors.tree.verifier_calls += 1
             verdicts = self._actors.verifier.judge(request)
             tried = [v for v in verdicts if not v.rejection or v.rejection.check != "connection"]
-            self.spent += len(tried) * (_TURN_EFFORT if tier.turn else 1)
+            weight = max(1.0, len(node.placed) / _LIGHT_WORK) ** 2
+            self.spent += len(tried) * weight * (_TURN_EFFORT if tier.turn else 1)
             rejections = tuple(verdict.rejection for verdict in verdicts if verdict.rejection)
             for verdict in verdicts:
                 index = self._record(node, verdict)

@@ -10,13 +10,16 @@ from typing import Any
 import mujoco
 import numpy as np
 
-from zap.arrays import Floats, Ints
+from zap.arrays import Floats, Ints, frame
 from zap.twin.bearings import TABLE, Bearings, flags, masses
 from zap.twin.fit import Fit
 from zap.twin.sets import components, members
 
 _SETTLING = 0.01  # how far a part may move, beyond the contact gap, and still stand
 _PLAY = 4e-4  # what a sliding fit has in reality, even where it is drawn with none
+# Gravity leans by 1.5°, one way and then another: no table is perfectly level.
+_GRAVITIES = -9.81 * np.array([(0.017, 0.019, 1.0), (-0.019, 0.017, 1.0)])
+_SLIPPERY = 0.05  # friction on steep faces: enough for that tilt, too little to clamp a part
 _BALL, _PAD = 0.01, 0.04
 _TIME_STEP, _STEPS_PER_LOOK, _LOOKS = 0.004, 8, 24
 _AT_REST = 1e-3  # sizes or radians per second
@@ -36,20 +39,19 @@ def falling(fit: Fit, bearings: Bearings, up: Floats, table: float, loose: int, 
     still = flags(fixed | loose & ~sum(groups), count)
     rows = np.flatnonzero(bearings.active(flags(loose | fixed, count), still, table, fit.gap))
     origin = fit.solids[next(members(loose))].bulk.centre
-    spec = _world(up)
+    spec = _world()
     bodies = _add_bodies(spec, fit, groups, origin)
     _add_contacts(spec, fit, bearings, rows, bodies, origin, table)
     corners = [
         (np.concatenate([fit.solids[i].box.corners for i in members(group)]) - origin) / fit.size
         for group in groups
     ]
-    moved = _simulate(spec.compile(), corners, _SETTLING + fit.gap / fit.size)
+    moved = _simulate(spec.compile(), up, corners, _SETTLING + fit.gap / fit.size)
     return sum(groups[index] for index in moved)
 
 
-def _world(up: Floats) -> Any:
+def _world() -> Any:
     spec = mujoco.MjSpec()
-    spec.option.gravity = -9.81 * up
     spec.option.timestep = _TIME_STEP
     spec.option.cone = mujoco.mjtCone.mjCONE_ELLIPTIC
     spec.option.tolerance, spec.option.iterations = 1e-6, 30
@@ -102,7 +104,6 @@ def _add_contacts(
     at = (points.positions - origin) / fit.size
     balls = at + _BALL * points.normals
     pads = at - (gaps + _PAD)[:, None] * points.normals
-    friction = [fit.assembly.friction] * 2 + [0] * 3
     for index, row in enumerate(rows.tolist()):
         first, second = (
             bodies.get(int(side[row]), spec.worldbody) for side in (bearings.first, bearings.second)
@@ -115,19 +116,21 @@ def _add_contacts(
         second.add_geom(
             name=pad, type=box, size=[_PAD] * 3, pos=pads[index], zaxis=points.normals[index]
         )
-        dimensions = 3 if bearings.grips[row] else 1
-        spec.add_pair(geomname1=ball, geomname2=pad, condim=dimensions, friction=friction)
+        friction = fit.assembly.friction if bearings.grips[row] else _SLIPPERY
+        spec.add_pair(geomname1=ball, geomname2=pad, friction=[friction, friction, 0, 0, 0])
 
 
-def _simulate(model: Any, corners: list[Floats], limit: float) -> Iterable[int]:
+def _simulate(model: Any, up: Floats, corners: list[Floats], limit: float) -> Iterable[int]:
     """The bodies that are the first to move further than `limit`."""
     data = mujoco.MjData(model)
-    for look in range(_LOOKS):
-        mujoco.mj_step(model, data, _STEPS_PER_LOOK)
-        if look and np.abs(data.qvel).max() < _AT_REST:
-            break
-        poses = zip(data.xmat[1:].reshape(-1, 3, 3), data.xpos[1:], corners, strict=True)
-        moves = np.array([np.linalg.norm(c @ r.T + p - c, axis=1).max() for r, p, c in poses])
-        if moves.max() > limit:
-            return [int(index) for index in np.flatnonzero(moves > limit)]
+    for gravity in _GRAVITIES @ frame(up):
+        model.opt.gravity = gravity
+        for _ in range(_LOOKS):
+            mujoco.mj_step(model, data, _STEPS_PER_LOOK)
+            if np.abs(data.qvel).max() < _AT_REST:
+                break
+            poses = zip(data.xmat[1:].reshape(-1, 3, 3), data.xpos[1:], corners, strict=True)
+            moves = np.array([np.linalg.norm(c @ r.T + p - c, axis=1).max() for r, p, c in poses])
+            if moves.max() > limit:
+                return [int(index) for index in np.flatnonzero(moves > limit)]
     return []
