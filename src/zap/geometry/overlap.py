@@ -49,7 +49,7 @@ def deepest(own: Solid, other: Solid, inside: Floats) -> Overlap:
     if not len(probes):
         return Overlap(0.0, own.surface.vertices[0], probes)
     depths = other.surface.nearest(probes).distance * other.surface.contains(probes)
-    order = np.argsort(-depths, kind="stable")[: np.count_nonzero(depths)]
+    order = np.argsort(-depths, kind="stable")[: np.count_nonzero(depths > own.tolerance / 10)]
     buried = probes[np.concatenate([order[:_DEEPEST], thinned(order, _FOLLOWED)])]
     return Overlap(float(depths.max()), probes[depths.argmax()], buried)
 

@@ -95,7 +95,7 @@ class Pair:
         return hits[0]
 
     def _ploughs(self, motion: Motion) -> Hit | None:
-        """What was cut out of a shape is still there: a straight move must not bury or pierce it."""
+        """What was cut out of a shape is still there: a slide must not bury or pierce it."""
         first = np.array(motion.legs[0]) if motion.legs else slide(motion.direction)
         if not self.overlap or first[3:].any():
             return None
