@@ -22,7 +22,9 @@ RUN apt-get update \
         ros-jazzy-moveit-simple-controller-manager \
         ros-jazzy-parallel-gripper-controller \
         ros-jazzy-realsense2-camera \
+        ros-jazzy-robotiq-description \
         ros-jazzy-ros2controlcli \
+        ros-jazzy-ros2launch \
         ros-jazzy-rviz2 \
         ros-jazzy-ur-calibration \
         ros-jazzy-ur-dashboard-msgs \

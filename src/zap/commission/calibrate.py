@@ -7,12 +7,14 @@ from pathlib import Path
 from zap.cell.load import DEFAULT_CELL, load_cell
 from zap.cell.model import Cell, Measured
 from zap.cell.save import require_writable, save_cell
+from zap.commission.fits import BadFit
 from zap.commission.handeye import fit_cameras
 from zap.commission.show import show_board
 from zap.commission.station import Station
 from zap.commission.teach import teach
 from zap.commission.touches import fit_touches
 from zap.errors import InputError
+from zap.robot.stops import Stopped
 
 STAGES = ("fixture", "cameras")  # the arm moves by itself only once the table is known
 
@@ -41,8 +43,26 @@ class Job:
 def calibrate(job: Job, station: Station) -> Cell:
     """Each stage is written as it succeeds, so that a later failure loses nothing.
 
-    Raises `BadFit` or `Stopped`. The gripper then keeps what it holds.
+    Raises `BadFit` or `Stopped`. After a stop the gripper keeps what it holds.
     """
+    try:
+        cell = _measure(job, station)
+    except BadFit as error:
+        station.operator.tell(f"The measurement is refused: {error}")
+        _hand_back(station)
+        raise
+    _hand_back(station)
+    return cell
+
+
+def _hand_back(station: Station) -> None:
+    try:
+        station.release()
+    except Stopped:  # the result stands
+        station.operator.tell("The tool stays in the gripper.")
+
+
+def _measure(job: Job, station: Station) -> Cell:
     cell, tell = load_cell(job.file), station.operator.tell
     for index, stage in enumerate([job.only] if job.only else STAGES):
         if stage == "fixture":
@@ -58,5 +78,4 @@ def calibrate(job: Job, station: Station) -> Cell:
             backup = save_cell(out if index else job.file, cell, found, out, keep=not index)
             tell(f"Wrote {out}" + (f". What it held is in {backup}" if backup else ""))
         cell = found
-    station.release()
     return cell

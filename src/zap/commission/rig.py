@@ -65,9 +65,9 @@ class Rig:
         # No tool sits in the fingers as drawn, and no printer keeps its scale.
         self._seat = tools.HELD @ Pose.exp(self._random.normal(0, [0.001] * 3 + [0.02] * 3))
         self._seat @= tools.TURNED if seed % 2 else Pose()
-        self._model = self._compiled(self._random.uniform(0.98, 1.0, 2))
-        self._data = mujoco.MjData(self._model)
-        for joint in map(self._model.joint, range(self._model.njnt)):
+        self.model = self._compiled(self._random.uniform(0.98, 1.0, 2))
+        self._data = mujoco.MjData(self.model)
+        for joint in map(self.model.joint, range(self.model.njnt)):
             self._data.qpos[joint.qposadr] = follower_sign(joint.name) * finger_angle(tools.HANDLE)
 
     @property
@@ -128,12 +128,12 @@ class Rig:
 
     @cached_property
     def _cameras(self) -> SimulatedCameras:
-        return SimulatedCameras(self._model, self.truth, self._seed)
+        return SimulatedCameras(self.model, self.truth, self._seed)
 
     def _posed(self) -> mujoco.MjData:
         for name, angle in zip(JOINTS, self.joints, strict=True):
             self._data.joint(ROBOT + name).qpos = angle
-        mujoco.mj_fwdPosition(self._model, self._data)
+        mujoco.mj_fwdPosition(self.model, self._data)
         return self._data
 
     def _touching(self, asked: Spot) -> Floats:

@@ -37,7 +37,7 @@ def show_board(cell: Cell, station: Station, step: bool = False) -> list[View]:
     tour = Tour(cell, Deadline(cancel=station.cancel))
     if obstacle := tour.obstacle(tour.kinematics.park):
         raise Stopped("no_motion", f"with the paddle at robot.park, {explain(obstacle)}")
-    station.ask("jog", "Lead the arm up, with the gripper pointing down from 30 cm or more.")
+    station.ask("jog", "In freedrive, point the gripper down from 30 cm above the table.")
     station.take("paddle")
     try:
         return _Show(cell, station, tour, _go_ahead(station, tour), step).run()

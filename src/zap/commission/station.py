@@ -47,7 +47,7 @@ class Station:
     """A real arm is led by hand with its program stopped, so `connect` comes only before a tour."""
 
     operator: Operator
-    gripper: Gripper
+    gripper: Callable[[], Gripper]
     joints: Callable[[], Floats]  # waits for about 10 ms, and gives a fresh reading
     connect: Callable[[], Devices]
     cancel: threading.Event = field(default_factory=threading.Event)
@@ -60,7 +60,7 @@ class Station:
                 raise Stopped("stale_state", "the arm has stopped reporting")
             return state.joints
 
-        return cls(operator, devices.gripper, joints, lambda: devices)
+        return cls(operator, lambda: devices.gripper, joints, lambda: devices)
 
     def ask(self, action: Action, text: str, spot: Spot | None = None) -> None:
         if not self.operator.ask(Request(action, text, spot)) or self.cancel.is_set():
@@ -72,7 +72,7 @@ class Station:
         return readings.mean(axis=0) if np.ptp(readings, axis=0).max() <= _STILL else None
 
     def holds_tool(self) -> bool:
-        gap, holding = self.gripper.state()
+        gap, holding = self.gripper().state()
         return holding and abs(gap - HANDLE) < HANDLE / 2
 
     def take(self, tool: str) -> None:
@@ -83,14 +83,14 @@ class Station:
                 f"Hold the {tool} by its far end, with a pad in the groove of its handle. "
                 "Keep your hand clear: the fingers will close.",
             )
-            self.gripper.move(0.0, _FORCE)
+            self.gripper().move(0.0, _FORCE)
             if self.holds_tool():
                 return
             self.operator.tell(f"The fingers did not close on the {tool}'s handle.")
         raise Stopped("grasp_failed", f"the gripper does not hold the {tool}")
 
     def release(self) -> None:
-        gap, holding = self.gripper.state()
+        gap, holding = self.gripper().state()
         if holding or gap < 2 * HANDLE:
             self.ask("take", "Hold whatever is in the gripper: the fingers will open.")
-            self.gripper.move(_OPEN if gap < _OPEN else STROKE, _FORCE)
+            self.gripper().move(_OPEN if gap < _OPEN else STROKE, _FORCE)
