@@ -106,6 +106,18 @@ def test_the_touches_stay_when_the_cameras_are_not_done(file):
     assert found.calibration.fixture and not found.calibration.cameras
 
 
+def test_a_touch_that_is_stale_unsteady_or_elsewhere_is_asked_for_again(file):
+    class Clumsy(Watched):
+        def poll(self):
+            state, touch = super().poll(), self.events.count("touch")
+            shift = {4: np.random.default_rng().normal(0, 0.01), 6: 0.3}.get(touch, 0)
+            return state._replace(joints=state.joints + shift, age=float(touch == 2))
+
+    cell = run(rig := Clumsy(disturbed(CELL, 3)), file, only="fixture")
+    assert rig.events.count("touch") == 18
+    assert rig.errors(cell)["fixture"][0] < 0.0005
+
+
 def test_the_arm_does_not_start_from_near_the_table(file):
     class Lazy(Watched):
         def ask(self, request):

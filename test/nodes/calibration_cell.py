@@ -31,6 +31,7 @@ def start_with_paddle(node, name):
     start(node, name)
     cell = WithPaddle(rig.model, rig.truth)
     node._use(SimpleNamespace(cell=cell))
+    print("The paddle is in place", flush=True)
 
 
 robot.CALIBRATION_ERROR = 0.0

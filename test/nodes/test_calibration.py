@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 import yaml
-from ros_graph import PATIENCE, ZAP, Graph, private_domain
+from ros_graph import PATIENCE, ZAP, Graph, eventually, private_domain
 
 from zap.cell.load import DEFAULT_CELL, load_cell
 from zap.commission.rig import Rig, disturbed
@@ -31,10 +31,13 @@ def nodes(file, hardware, simulated, *others):
         options = {"capture_output": True, "text": True, "timeout": 6 * PATIENCE}
         return subprocess.run(command, input="\n".join([*typed, ""]), env=environment, **options)
 
+    running = {}
     with ExitStack() as stack:
         for name, program in programs.items():
             (folder := file.with_name(name)).mkdir()
-            stack.enter_context(Graph([sys.executable, *program, name, *settings], folder, domain))
+            command = [sys.executable, *program, name, *settings]
+            running[name] = stack.enter_context(Graph(command, folder, domain))
+        eventually(lambda: "sim_cell" not in running or "in place" in running["sim_cell"].log)
         yield calibrate
 
 

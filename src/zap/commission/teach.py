@@ -6,6 +6,7 @@ from zap.commission.fits import BadFit
 from zap.commission.station import TRIES, Station
 from zap.commission.touches import Spot, Touch, spots
 from zap.robot.kinematics import Kinematics
+from zap.robot.stops import Stopped
 
 _STRAY = 0.07  # of a touch from its spot, which is only roughly known
 _ASK = {
@@ -27,7 +28,12 @@ def _touch(station: Station, kinematics: Kinematics, spot: Spot, number: str) ->
     place = "x {:.0f}, y {:.0f} mm".format(*1000 * spot.place[:2])
     for _ in range(TRIES):
         station.ask("touch", f"{number}. {_ASK[spot.kind].format(place, spot.lean)}", spot)
-        if (joints := station.steady()) is None:
+        try:
+            joints = station.steady()
+        except Stopped as lapse:  # nothing moves here, so the earlier touches need not be lost
+            station.operator.tell(f"No reading: {lapse}")
+            continue
+        if joints is None:
             station.operator.tell("The arm was still moving.")
             continue
         touch = Touch(spot, Pose.from_matrix(kinematics.tool(joints)))
