@@ -47,12 +47,12 @@ def find(frame: Frame) -> Corners | None:
     pixels = found.reshape(-1, 2)
     square = np.median(np.sort(norm(pixels[:, None] - pixels), axis=1)[:, 1])
     reach = max(2, round(0.8 * square * (1 - _MARKER / SQUARE) / 2))
-    pixels = cv2.cornerSubPix(grey, pixels, (reach, reach), (-1, -1), _UNTIL).astype(float)
+    pixels = cv2.cornerSubPix(grey, pixels, (reach, reach), (-1, -1), _UNTIL)
     matrix = np.array([[lens.fx, 0, lens.cx], [0, lens.fy, lens.cy], [0, 0, 1]], float)
     _, turn, shift = cv2.solvePnP(points, pixels, matrix, np.zeros(5), flags=cv2.SOLVEPNP_IPPE)
     pose = Pose(*shift.ravel().tolist(), *Rotation.from_rotvec(turn.ravel()).as_quat().tolist())
     facing = pose.rotation[:, 2] @ unit(pose.position) > _STEEPEST
-    return Corners(points, pixels, pose) if facing else None
+    return Corners(points, np.asarray(pixels, np.float64), pose) if facing else None
 
 
 @cache

@@ -19,7 +19,8 @@ from zap.commission.fits import BadFit, Residual, apart, rms
 
 FEWEST_VIEWS = 8
 
-_RMS, _WORST, _DOUBT = 0.001, 0.002, 0.001  # metres: all views, one view, and the answer
+_RMS, _WORST = 0.001, 0.002  # metres, of all of a camera's views and of one
+_DOUBT = 0.0015  # the answer's standard error: half of how far an insertion searches
 _SCALE = 0.08  # "fit to page" shrinks a print by less
 _CAUSES = (
     "The board may have slipped or be bent, a camera may be loose, "
