@@ -7,6 +7,9 @@
   <maintainer email="zap@example.invalid">The ZAP project</maintainer>
   <license>Unspecified</license>
 
+  <exec_depend>action_msgs</exec_depend>
+  <exec_depend>ament_index_python</exec_depend>
+  <exec_depend>builtin_interfaces</exec_depend>
   <exec_depend>geometry_msgs</exec_depend>
   <exec_depend>launch</exec_depend>
   <exec_depend>launch_ros</exec_depend>
@@ -20,6 +23,20 @@
   <exec_depend>tf2_msgs</exec_depend>
   <exec_depend>visualization_msgs</exec_depend>
   <exec_depend>zap_interfaces</exec_depend>
+
+  <!-- For hardware:=mock and hardware:=real. The gripper's drivers have no release. -->
+  <exec_depend>control_msgs</exec_depend>
+  <exec_depend>moveit_kinematics</exec_depend>
+  <exec_depend>moveit_msgs</exec_depend>
+  <exec_depend>moveit_planners_ompl</exec_depend>
+  <exec_depend>moveit_py</exec_depend>
+  <exec_depend>moveit_simple_controller_manager</exec_depend>
+  <exec_depend>realsense2_camera</exec_depend>
+  <exec_depend>shape_msgs</exec_depend>
+  <exec_depend>trajectory_msgs</exec_depend>
+  <exec_depend>ur_dashboard_msgs</exec_depend>
+  <exec_depend>ur_msgs</exec_depend>
+  <exec_depend>ur_robot_driver</exec_depend>
 
   <!-- The other Python libraries come from pip: see setup.py. -->
   <exec_depend>python3-numpy</exec_depend>

@@ -5,6 +5,7 @@
     source: example:stool
     units: ""
     cell: ""
+    hardware: sim  # the launch always sets it
 
     # ida and executor
     model: ""
@@ -22,6 +23,8 @@
     calibration_error: 0.0
     missing_parts: [""]
     stopped_cameras: [""]
+    robot_state: running
+    speed_slider: 1.0
 
     # viewer
     plan_folder: ""

@@ -2,14 +2,17 @@
 
 import itertools
 import os
+import shutil
 import signal
 import subprocess
 import sys
 import time
 from contextlib import suppress
+from importlib.util import find_spec
 from pathlib import Path
 
 import psutil
+import pytest
 
 ZAP = (Path(sys.executable).with_name("zap"),)
 PATIENCE = 90  # seconds, for what has no time limit of its own: the machine may be busy
@@ -96,3 +99,30 @@ def listen(node, kind, topic):
     latched = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
     node.create_subscription(kind, topic, heard.append, latched)
     return heard
+
+
+def simulate(zap, name, value):
+    """Set a parameter of sim_cell."""
+    from rcl_interfaces.srv import SetParameters
+    from rclpy.parameter import Parameter
+
+    parameters = [Parameter(name, value=value).to_parameter_msg()]
+    response = call(zap.node, SetParameters, "/zap/sim_cell/set_parameters", parameters=parameters)
+    return response.results[0]
+
+
+def zap_up(**arguments):
+    return [*ZAP, "up", *(f"--{name.replace('_', '-')}={text}" for name, text in arguments.items())]
+
+
+def ros2_launch(**arguments):
+    pairs = (f"{name}:={text}" for name, text in arguments.items())
+    return ["ros2", "launch", "zap_bringup", "full.launch.py", *pairs]
+
+
+# The checkout's own launch/ folder can be imported too, so look for a module inside.
+HAS_LAUNCH = find_spec("launch") and find_spec("launch.launch_service") and shutil.which("ros2")
+needs_launch = pytest.mark.skipif(not HAS_LAUNCH, reason="`ros2 launch` is not installed")
+launchers = pytest.mark.parametrize(
+    "launcher", [zap_up, pytest.param(ros2_launch, marks=needs_launch)]
+)

@@ -1,15 +1,17 @@
 """The execute action, against the simulated cell."""
 
+import subprocess
 from typing import get_args
 
 import pytest
 import trimesh
-from ros_graph import call, eventually, listen
+from ros_graph import PATIENCE, ZAP, call, eventually, listen
 from sensor_msgs.msg import JointState
 from std_srvs.srv import Trigger
 from visualization_msgs.msg import MarkerArray
 
 from zap.assembly.read import read_assembly
+from zap.cell.load import load_cell
 from zap.robot.stops import Code
 from zap_interfaces.action import ExecutePlan
 
@@ -59,3 +61,18 @@ def test_a_build_is_cancelled_resumed_and_finished(zap, lamp):
     assert {"verify", "grasp", "insert", "inspect"} <= {each.phase for each in heard}
     verdict = call(zap.node, Trigger, "/zap/sim_cell/judge")
     assert verdict.success, verdict.message
+
+
+def test_the_command_moves_only_what_its_operator_allows(zap, lamp):
+    states = []
+    zap.node.create_subscription(JointState, "/joint_states", states.append, 10)
+    command = [*ZAP, "execute", lamp.folder, "--real", "--step"]
+    done = subprocess.run(command, input="y\n\n", capture_output=True, text=True, timeout=PATIENCE)
+    assert (done.returncode, done.stdout.count("Go? [y/N]")) == (1, 2), done.stderr
+    assert "Stopped (cancelled)" in done.stderr
+    assert done.stdout.index("set the fingers") < done.stdout.index("move the gripper to x")
+    count = len(states)
+    eventually(lambda: len(states) > count + 1)
+    *arm, knuckle = states[-1].position
+    assert arm == pytest.approx(load_cell().robot.park, abs=1e-3)
+    assert knuckle > 0.1

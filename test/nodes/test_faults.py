@@ -4,9 +4,7 @@ import secrets
 import time
 
 import pytest
-from rcl_interfaces.srv import SetParameters
-from rclpy.parameter import Parameter
-from ros_graph import PATIENCE, call, eventually
+from ros_graph import PATIENCE, eventually, simulate
 
 from zap.nodes.client import Result
 
@@ -26,12 +24,6 @@ def ends_within(seconds, running, cause):
     result = running.result()
     assert time.monotonic() - start < seconds
     return result
-
-
-def simulate(zap, name, values):
-    parameters = [Parameter(name, value=values).to_parameter_msg()]
-    response = call(zap.node, SetParameters, "/zap/sim_cell/set_parameters", parameters=parameters)
-    return response.results[0]
 
 
 def test_a_second_goal_is_busy_and_cancel_is_quick(zap, models):

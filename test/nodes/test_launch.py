@@ -1,32 +1,21 @@
 """Starting and stopping the graph."""
 
-import shutil
 import time
-from importlib.util import find_spec
 
 import pytest
-from ros_graph import PATIENCE, ZAP, Graph, eventually, private_domain
+from ros_graph import (
+    PATIENCE,
+    Graph,
+    eventually,
+    launchers,
+    needs_launch,
+    private_domain,
+    ros2_launch,
+    zap_up,
+)
 
 from zap.nodes.client import Client, Result
 from zap.nodes.graph import NODES
-
-# The checkout's own launch/ folder can be imported too, so look for a module inside.
-HAS_LAUNCH = find_spec("launch") and find_spec("launch.launch_service") and shutil.which("ros2")
-
-
-def zap_up(**arguments):
-    return [*ZAP, "up", *(f"--{name.replace('_', '-')}={text}" for name, text in arguments.items())]
-
-
-def ros2_launch(**arguments):
-    pairs = (f"{name}:={text}" for name, text in arguments.items())
-    return ["ros2", "launch", "zap_bringup", "full.launch.py", *pairs]
-
-
-needs_launch = pytest.mark.skipif(not HAS_LAUNCH, reason="`ros2 launch` is not installed")
-launchers = pytest.mark.parametrize(
-    "launcher", [zap_up, pytest.param(ros2_launch, marks=needs_launch)]
-)
 
 
 @pytest.fixture(autouse=True)

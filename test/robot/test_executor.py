@@ -18,6 +18,7 @@ from zap.cli.main import main
 from zap.robot.executor import execute
 from zap.robot.progress import load_progress
 from zap.robot.stops import Stopped
+from zap.sim.scene import part_pose
 from zap.sim.trial import Outcome
 from zap.sim.workcell import SimulatedCell
 
@@ -148,6 +149,35 @@ def test_resuming_repeats_no_step(bench, phase):
     bench.run(resume=True)
     assert {status.step for status in bench.log if status.phase == "grasp"} == {1}
     assert (bench.assembled, load_progress(bench.file, bench.plan)) == (True, 2)
+
+
+def test_the_arm_is_told_the_true_scene_of_each_motion(bench):
+    sim, start, scenes, seen = bench.sim, bench.sim.start, [], set()
+
+    def compare(trajectory):
+        scene, (_, part, phase, _) = scenes[-1], bench.log[-1]
+        believed = {name: solid.pose for name, solid in scene.solids.items()}
+        if scene.held:
+            tool = sim.site.motions.kinematics.tool(trajectory.joints[0])
+            believed[scene.held.name] = Pose.from_matrix(tool) @ scene.held.pose
+        for each in bench.plan.assembly.parts:
+            middle = each.mesh.vertices.mean(axis=0)  # the same for each symmetry
+            true = part_pose(sim.data, each.name).apply(middle)
+            assert believed[each.name].apply(middle) == pytest.approx(true, abs=0.004)
+        assert "the fixture" in believed
+        assert scene.gap == pytest.approx(sim.state().gap, abs=0.001)
+        assert bool(scene.held) == sim.state().holding == (part not in scene.solids)
+        seen.add((phase, *sorted(scene.touching)))
+        start(trajectory)
+
+    sim.expect, sim.start = scenes.append, compare
+    bench.run()
+    assert {each for each in seen if each[1:]} <= {
+        ("confirm", "the table"),
+        ("transfer", "the table"),  # putting a part down for another grasp
+        ("insert", "board"),
+    }
+    assert {("transfer",), ("insert", "board")} <= seen
 
 
 def test_the_search_finds_a_hole_that_has_no_chamfer(tmp_path):

@@ -1,26 +1,44 @@
-"""`zap_node NAME [--ros-args ...]` runs one node of the graph."""
+"""`zap_node NAME [--ros-args ...]` runs one node of the graph.
 
+`zap_node drivers ARGUMENTS` is for the launch file, whose Python may lack ZAP's requirements: it
+prints the drivers' commands for these launch arguments, both as JSON.
+"""
+
+import json
 import os
 import signal
 import sys
 import threading
 from importlib import import_module
+from typing import NoReturn
 
 from zap.errors import ZapError
-from zap.nodes.graph import MISCONFIGURED, NODES, STOP_SIGNALS, environment
+from zap.nodes.graph import MISCONFIGURED, PROGRAMS, STOP_SIGNALS, environment
 
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # until there is something to close
     signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
     name = sys.argv[1] if len(sys.argv) > 1 else ""
-    if name not in NODES:
-        sys.exit(f"usage: zap_node {{{','.join(NODES)}}} [--ros-args ...]")
+    if name == "drivers":
+        sys.exit(_print_drivers(sys.argv[2]))
+    if name not in PROGRAMS:
+        sys.exit(f"usage: zap_node {{{','.join(PROGRAMS)}}} [--ros-args ...]")
     os.environ.update(environment() | os.environ)
-    os._exit(_run(name))  # without waiting for a thread that is deep in a computation
+    _run(name)
 
 
-def _run(name: str) -> int:
+def _print_drivers(arguments: str) -> str | None:
+    from zap.nodes.bringup import driver_commands
+
+    try:
+        print(json.dumps(driver_commands(json.loads(arguments))))
+    except ZapError as error:
+        return str(error)
+    return None
+
+
+def _run(name: str) -> NoReturn:
     import rclpy
     from rclpy.exceptions import NameValidationException, ParameterException
     from rclpy.signals import SignalHandlerOptions
@@ -37,13 +55,14 @@ def _run(name: str) -> int:
     except (ZapError, NameValidationException, ParameterException, RuntimeError) as error:
         rclpy.logging.get_logger(f"zap.{name}").fatal(str(error))
         rclpy.try_shutdown()
-        return MISCONFIGURED
+        os._exit(MISCONFIGURED)
     spinner = Spinner(node)
     while spinner.is_alive() and not stop.wait(0.5):
         pass
     node.close()
     spinner.close()
-    return 0 if stop.is_set() else 1
+    # A thread may be deep in a computation, and moveit_py crashes when it is destroyed.
+    os._exit(0 if stop.is_set() else 1)
 
 
 if __name__ == "__main__":

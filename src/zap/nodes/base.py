@@ -1,11 +1,13 @@
 """What all nodes share: parameters, a status that others can watch, and a thread to spin in."""
 
 import threading
+import time
 import uuid
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any, TypeVar, cast
+from weakref import WeakKeyDictionary
 
 from rclpy.duration import Duration
 from rclpy.event_handler import SubscriptionEventCallbacks
@@ -69,29 +71,41 @@ class Peer:
     """Watches another node."""
 
     def __init__(self, node: Node, name: str) -> None:
-        self.name, self._status, self._alive = name, NodeStatus(), False
+        # Fast DDS miscounts the living publishers of a topic that one process watches twice.
+        watches = _WATCHES.setdefault(node, {})
+        self.name, self._watch = name, watches.get(name) or _Watch(node, name)
+        watches[name] = self._watch
+
+    @property
+    def instance(self) -> str:
+        """Empty if the node is not running. It changes when the node is restarted."""
+        return self._watch.status.instance if self._watch.alive else ""
+
+    @property
+    def fault(self) -> str:
+        return self._watch.status.fault if self.instance else f"the node {self.name} is not running"
+
+
+class _Watch:
+    def __init__(self, node: Node, name: str) -> None:
+        # The event of a node that runs already can be missed, so its status alone must do.
+        self.status, self.alive = NodeStatus(), True
         events = SubscriptionEventCallbacks(liveliness=self._on_liveliness)
         topic = f"{NAMESPACE}/{name}/status"
         node.create_subscription(
             NodeStatus, topic, self._on_status, _STATUS, event_callbacks=events
         )
 
-    @property
-    def instance(self) -> str:
-        """Empty if the node is not running. It changes when the node is restarted."""
-        return self._status.instance if self._alive else ""
-
-    @property
-    def fault(self) -> str:
-        return self._status.fault if self.instance else f"the node {self.name} is not running"
-
     def _on_status(self, status: NodeStatus) -> None:
-        self._status = status
+        self.status = status
 
     def _on_liveliness(self, event: Any) -> None:
-        self._alive = event.alive_count > 0
-        if not self._alive:
-            self._status = NodeStatus()
+        self.alive = event.alive_count > 0
+        if not self.alive:
+            self.status = NodeStatus()
+
+
+_WATCHES: WeakKeyDictionary[Node, dict[str, _Watch]] = WeakKeyDictionary()
 
 
 class Spinner(threading.Thread):
@@ -118,3 +132,10 @@ class Spinner(threading.Thread):
             self._executor.shutdown()
             self._node.destroy_node()
             self._node.context.shutdown()
+
+
+def eventually(condition: Callable[[], object], timeout: float, period: float = 0.02) -> bool:
+    end = time.monotonic() + timeout
+    while not (met := condition()) and time.monotonic() < end:
+        time.sleep(period)
+    return bool(met)

@@ -3,7 +3,6 @@
 import os
 import secrets
 import threading
-import time
 from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeAlias
@@ -14,9 +13,10 @@ from rclpy.action import ActionClient
 from rclpy.qos import QoSProfile
 
 from zap.errors import ZapError
-from zap.nodes.base import Peer, Spinner
+from zap.nodes.base import Peer, Spinner, eventually
 from zap.nodes.graph import NAMESPACE
 from zap_interfaces.action import ExecutePlan, PlanAssembly
+from zap_interfaces.srv import Proceed
 
 Goal: TypeAlias = PlanAssembly.Goal
 Result: TypeAlias = PlanAssembly.Result
@@ -32,8 +32,9 @@ class Client:
         context = rclpy.Context()
         context.init(args=[])
         self.node = rclpy.create_node(f"zap_client_{secrets.token_hex(3)}", context=context)
-        self._planning = _Server(self.node, "ida", PlanAssembly, "plan_assembly")
-        self._executing = _Server(self.node, "executor", ExecutePlan, "execute_plan")
+        self._planning = self.action("ida", PlanAssembly, "plan_assembly")
+        self._executing = self.action("executor", ExecutePlan, "execute_plan")
+        self._answers = self.node.create_client(Proceed, f"{NAMESPACE}/executor/proceed")
         self._spinner = Spinner(self.node)
 
     def __enter__(self) -> "Client":
@@ -50,8 +51,11 @@ class Client:
 
     def wait_until_ready(self, timeout: float = 30.0) -> None:
         """Wait for all that planning needs. Raises `ZapError` with what is still missing."""
-        if not _eventually(lambda: not self._planning.fault and self.is_connected(), timeout):
+        if not eventually(lambda: not self._planning.fault and self.is_connected(), timeout):
             raise ZapError(f"the graph is not ready: {self._planning.fault}")
+
+    def wait_for_executor(self) -> None:
+        self._executing.wait()
 
     def plan(self, on_feedback: OnFeedback | None = None, **goal: Any) -> Result:
         """Send a goal and wait for its result."""
@@ -68,6 +72,14 @@ class Client:
     def start_executing(self, on_feedback: OnFeedback | None = None, **goal: Any) -> "Running":
         return self._executing.send(goal, on_feedback)
 
+    def proceed(self, question: str) -> None:
+        """Allow what the feedback with this `question` waits for. It does not block."""
+        self._answers.call_async(Proceed.Request(question=question))
+
+    def action(self, node: str, kind: Any, name: str) -> "_Server":
+        """Any action of the graph, to `send` goals to."""
+        return _Server(self.node, node, kind, name)
+
 
 class _Server(Peer):
     """A node and its action."""
@@ -81,11 +93,14 @@ class _Server(Peer):
     def is_connected(self) -> bool:
         return bool(self.instance and self.action.server_is_ready())
 
+    def wait(self) -> None:
+        if not eventually(self.is_connected, 30.0):
+            raise ZapError(f"the node {self.name} is not running")
+
     def send(self, fields: dict[str, Any], on_feedback: OnFeedback | None) -> "Running":
         kind = self.kind.Goal
         goal = kind(**{name: _field(kind, name, value) for name, value in fields.items()})
-        if not _eventually(self.is_connected, 30.0):
-            raise ZapError(f"the node {self.name} is not running")
+        self.wait()
         return Running(self, goal, on_feedback or (lambda _: None))
 
 
@@ -117,7 +132,7 @@ class Running:
         return kind(error_code=code, error_msg=f"the node {name} has stopped")
 
     def cancel(self) -> None:
-        if self._handle:
+        if not self.done():
             self._wait(self._ask(self._handle.cancel_goal_async))
 
     def _ask(self, request: Callable[[], Any]) -> Any:
@@ -149,8 +164,7 @@ def _field(goal: Any, name: str, value: Any) -> Any:
     return {"string": str, "double": float, "boolean": bool}.get(kinds[name], int)(value)
 
 
-def _eventually(condition: Callable[[], bool], timeout: float) -> bool:
-    end = time.monotonic() + timeout
-    while not (met := condition()) and time.monotonic() < end:
-        time.sleep(0.02)
-    return met
+def error_name(result: Any) -> str:
+    """The name of a result's error code, in lower case."""
+    names = (name for name in dir(type(result)) if name.isupper())
+    return next(name for name in names if getattr(result, name) == result.error_code).lower()

@@ -19,6 +19,8 @@ from rosidl_parser import definition as idl
 
 from zap.assembly.model import Assembly, Mesh, Part
 from zap.assembly.pose import Pose
+from zap.cell.model import Solid
+from zap.robot.devices import Held, Scene, Trajectory
 from zap_interfaces import msg
 
 T = TypeVar("T")
@@ -70,9 +72,43 @@ def assembly_to_msg(assembly: Assembly) -> msg.Assembly:
 
 
 def assembly_from_msg(message: msg.Assembly) -> Assembly:
-    meshes = [_mesh(mesh.vertices.tobytes(), mesh.faces.tobytes()) for mesh in message.meshes]
+    meshes = list(map(_mesh_from_msg, message.meshes))
     parts = tuple(from_msg(part, Part, mesh=meshes[part.mesh]) for part in message.parts)
     return from_msg(message, Assembly, parts=parts)
+
+
+def scene_to_msg(scene: Scene) -> msg.Scene:
+    def solid(name: str, mesh: Mesh, pose: Pose) -> msg.Solid:
+        return msg.Solid(name=name, mesh=_mesh_to_msg(mesh), pose=pose_to_msg(pose))
+
+    return msg.Scene(
+        solids=[solid(name, *each) for name, each in scene.solids.items()],
+        held=[solid(*scene.held)] if scene.held else [],
+        touching=sorted(scene.touching),
+        gap=float(scene.gap),
+    )
+
+
+def scene_from_msg(message: msg.Scene) -> Scene:
+    def solid(each: msg.Solid) -> Solid:
+        return Solid(_mesh_from_msg(each.mesh), pose_from_msg(each.pose))
+
+    held = next((Held(each.name, *solid(each)) for each in message.held), None)
+    solids = {each.name: solid(each) for each in message.solids}
+    return Scene(solids, message.gap, held, frozenset(message.touching))
+
+
+def trajectory_fields(trajectory: Trajectory) -> dict[str, list[float]]:
+    return {name: rows.ravel().tolist() for name, rows in trajectory._asdict().items()}
+
+
+def trajectory_from_msg(message: Any) -> Trajectory:
+    columns = (np.reshape(rows, (-1, 6)) for rows in (message.joints, message.velocities))
+    return Trajectory(np.array(message.times), *columns)
+
+
+def _mesh_from_msg(mesh: msg.Mesh) -> Mesh:
+    return _mesh(mesh.vertices.tobytes(), mesh.faces.tobytes())
 
 
 @lru_cache(maxsize=64)

@@ -1,74 +1,115 @@
-"""Serves the execute action. Nothing else moves the robot."""
+"""Serves the actions that move the robot, one goal at a time. No other node starts a motion."""
 
 import threading
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 from zap.assembly.folder import read_plan
 from zap.cell.load import load_cell
-from zap.deadline import Deadline
 from zap.errors import InputError
+from zap.nodes import drivers
 from zap.nodes.actions import serve_action
-from zap.nodes.base import Peer, ZapNode
+from zap.nodes.base import ZapNode
+from zap.nodes.calibration import calibrate
+from zap.nodes.devices import Backend, FeedCameras, SimBackend, Simulator
 from zap.nodes.faults import in_words
-from zap.nodes.feed import Feed
-from zap.robot.progress import SIMULATED, load_progress
+from zap.nodes.graph import ARGUMENTS
+from zap.nodes.questions import Questions
+from zap.nodes.task import Task
+from zap.robot.progress import REAL, SIMULATED, load_progress
 from zap.robot.stops import Stopped
-from zap_interfaces.action import ExecutePlan
-from zap_interfaces.srv import Operate
+from zap_interfaces.action import Calibrate, ExecutePlan
 
-Result: TypeAlias = ExecutePlan.Result
+_STOPPING = 2.0  # seconds that a closing node waits for its goal to stop the robot
 
 
 class Executor(ZapNode):
     def __init__(self, name: str) -> None:
         super().__init__(name)
-        self._cell = load_cell(self.parameter("cell"))
+        self._cell, self._hardware = load_cell(self.parameter("cell")), self.parameter("hardware")
         self._plans = Path(self.parameter("plans_folder")).expanduser()
-        self._sim = Peer(self, "sim_cell")
-        self._robot = self.create_client(Operate, "sim_cell/operate")
-        self._feed: Feed | None = None  # images cost time, so only from the first build on
-        self._cancel = threading.Event()
-        serve_action(self, ExecutePlan, "execute_plan", self._execute, self._stop)
+        self._simulator = None if self._hardware == "real" else Simulator(self)
+        self._cameras = FeedCameras(self, self._cell, self._simulator)
+        self._backend = self._choose_backend()
+        self._cancel, self._busy = threading.Event(), threading.Lock()
+        self._questions = Questions(self)
+        self.serve(ExecutePlan, "execute_plan", self._build)
+        self.serve(Calibrate, "calibrate", calibrate)
+
+    def serve(self, kind: Any, name: str, work: Callable[[Task], Any]) -> None:
+        """`work` runs in the background, and returns the result or raises."""
+        serve_action(self, kind, name, partial(self._run, name, kind.Result, work), self._stop)
 
     def close(self) -> None:
         self._stop()
+        self._busy.acquire(timeout=_STOPPING)
+
+    def _choose_backend(self) -> Backend:
+        if self._hardware not in (known := ARGUMENTS["hardware"].choices or ()):
+            raise InputError(f"hardware must be one of {', '.join(known)}")
+        if patience := drivers.PATIENCE.get(self._hardware):
+            from zap.nodes.backend import DriverBackend  # it needs the drivers' messages
+
+            return DriverBackend(self, self._cell, self._cameras, patience)
+        assert self._simulator
+        return SimBackend(self._simulator, self._cameras)
 
     def _stop(self) -> bool:
         self._cancel.set()
         return True
 
-    async def _execute(self, goal: Any) -> Result:
-        self._cancel = threading.Event()
-        self._feed = self._feed or Feed(self, self._cell)
-        return await self.in_background(partial(self._attempt, goal, self._feed))
-
-    def _attempt(self, goal: Any, feed: Feed) -> Result:
+    async def _run(self, name: str, results: Any, work: Callable[[Task], Any], goal: Any) -> Any:
+        if not self._busy.acquire(blocking=False):
+            return results(error_code=results.BUSY, error_msg="another goal is running")
+        action = self.resolve_topic_name(name)
+        task = Task(self, goal, self._cell, self._hardware, self._backend, self._questions, action)
+        self._cancel = task.cancel
+        self._cameras.watch(task.cancel)
         try:
-            self._build(goal, feed)
-        except Stopped as stop:
-            return Result(error_code=getattr(Result, stop.code.upper()), error_msg=str(stop))
-        except Exception as error:
-            code = Result.INVALID_INPUT if isinstance(error, InputError) else Result.EXECUTOR_FAILED
-            return Result(error_code=code, error_msg=in_words(error, self))
-        return Result()
+            return await self.in_background(partial(self._attempt, results, work, task))
+        finally:
+            self._busy.release()
 
-    def _build(self, goal: Any, feed: Feed) -> None:
-        # These are slow to import, and the graph should start quickly.
-        from zap.nodes.devices import SimDevices
-        from zap.robot.devices import Devices
-        from zap.robot.executor import Status, execute, require_executable
+    def _attempt(self, results: Any, work: Callable[[Task], Any], task: Task) -> Any:
+        try:
+            return work(task)
+        except Stopped as stop:
+            code = getattr(results, stop.code.upper(), results.EXECUTOR_FAILED)
+            return results(error_code=code, error_msg=str(stop))
+        except Exception as error:
+            code = (
+                results.INVALID_INPUT if isinstance(error, InputError) else results.EXECUTOR_FAILED
+            )
+            return results(error_code=code, error_msg=in_words(error, self))
+
+    def _build(self, task: Task) -> ExecutePlan.Result:
+        from zap.robot.executor import Status, execute, require_executable  # slow to import
+
+        request, feedback = task.goal.request, dict[str, Any]()
 
         def report(status: Status) -> None:
-            goal.publish_feedback(ExecutePlan.Feedback(**status._asdict()))
+            feedback.update(status._asdict())
+            task.goal.publish_feedback(ExecutePlan.Feedback(**feedback))
 
-        folder, resume = self._folder(goal.request), goal.request.resume
-        plan, progress = read_plan(folder), folder / SIMULATED
+        def ask(motion: str) -> None:
+            if request.step:
+                waiting = partial(ExecutePlan.Feedback, **feedback, motion=motion)
+                # Polling ends the wait if the robot is stopped meanwhile.
+                task.ask(lambda question: waiting(question=question), devices.arm.poll)
+
+        folder = self._folder(request)
+        plan, progress = read_plan(folder), folder / (SIMULATED if self._simulator else REAL)
         require_executable(plan)
-        sim = SimDevices(self._robot, self._sim, feed, self._cell, Deadline(cancel=self._cancel))
-        sim.prepare(folder, load_progress(progress, plan) if resume else 0)
-        execute(plan, self._cell, Devices(sim, sim, sim), progress, resume, report, self._cancel)
+        if load_cell(self.parameter("cell")) != self._cell:
+            raise Stopped("not_ready", "the cell file has changed; start the launch again")
+        if self._simulator:
+            done = load_progress(progress, plan) if request.resume else 0
+            self._simulator.prepare(folder, done, request.resume and self._hardware == "mock")
+        devices = task.connect()
+        execute(plan, self._cell, devices, progress, request.resume, report, task.cancel, ask)
+        return ExecutePlan.Result(hardware=self._hardware)
 
     def _folder(self, request: ExecutePlan.Goal) -> Path:
         if bool(request.plan_id) == bool(request.folder):

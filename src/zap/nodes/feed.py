@@ -18,6 +18,7 @@ from zap.errors import InputError
 from zap.nodes import realsense
 from zap.nodes.base import ZapNode
 from zap.nodes.faults import Code, Fault
+from zap.nodes.inbox import now
 from zap.nodes.realsense import COLOR, STREAMS, Stream
 
 _BEST_EFFORT = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
@@ -46,7 +47,7 @@ class Feed:
 
     def frames(self, cell: Cell, deadline: Deadline) -> tuple[Frame, ...]:
         """Taken after this call began, and with the drivers' own intrinsics."""
-        since = self._now()
+        since = now(self._node)
         return tuple(self._frame(camera, since, deadline) for camera in cell.cameras)
 
     def _subscribe(self, topic: str, keep: Callable[[bytes], None]) -> None:
@@ -57,13 +58,13 @@ class Feed:
 
     def _keep(self, key: tuple[str, Stream], data: bytes) -> None:
         seconds, nanoseconds = struct.unpack_from("<iI", data, 4)  # header.stamp comes first
-        self._images[key] = _Received(data, min(seconds + nanoseconds / 1e9, self._now()))
+        self._images[key] = _Received(data, min(seconds + nanoseconds / 1e9, now(self._node)))
 
     def _camera_fault(self, camera: str) -> str:
         for stream in STREAMS:
             if not (image := self._images.get((camera, stream))):
                 return f"camera '{camera}' has sent no {stream.name} image"
-            if (age := self._now() - image.time) > self._max_age:
+            if (age := now(self._node) - image.time) > self._max_age:
                 return f"the last {stream.name} image of camera '{camera}' is {age:.1f} s old"
         return "" if camera in self._infos else f"camera '{camera}' has sent no camera_info"
 
@@ -72,7 +73,7 @@ class Feed:
         if name not in self._cameras:
             raise InputError(f"camera '{name}' is not in the cell that was launched")
         while (fault := self._camera_fault(name)) or self._oldest(name) < since:
-            if fault and self._now() > since + self._max_age:
+            if fault and now(self._node) > since + self._max_age:
                 raise Fault(Code.CAMERA_FAILED, fault)
             deadline.cancel.wait(0.02)
             deadline.check()
@@ -86,6 +87,3 @@ class Feed:
 
     def _oldest(self, camera: str) -> float:
         return min(self._images[camera, stream].time for stream in STREAMS)
-
-    def _now(self) -> float:
-        return float(self._node.get_clock().now().nanoseconds / 1e9)

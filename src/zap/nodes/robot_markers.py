@@ -1,13 +1,13 @@
 """The UR5e and its gripper as markers. Their meshes are slow to load."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
-from sensor_msgs.msg import JointState
 from visualization_msgs.msg import Marker
 
 from zap.cell.model import Cell
 from zap.nodes.drawing import ASSEMBLY, GREEN, RED
+from zap.nodes.drivers import KNUCKLE
 from zap.nodes.frames import WORLD
 from zap.nodes.markers import Color, MeshFiles, Pen
 from zap.nodes.pages import Page
@@ -17,11 +17,10 @@ from zap.robot.model import STROKE, finger_gap, hand_mesh, robot_solids
 _METAL = (0.75, 0.8, 0.85, 1.0)
 
 
-def draw_robot(cell: Cell, state: JointState, files: MeshFiles) -> Iterator[Marker]:
-    """Parked, unless `state` has the arm's joints and then the gripper's."""
-    angles = dict(zip(state.name, state.position, strict=False))
-    joints = [angles.pop(name, park) for name, park in zip(JOINTS, cell.robot.park, strict=True)]
-    gap = next(map(finger_gap, angles.values()), STROKE)
+def draw_robot(cell: Cell, angles: Mapping[str, float], files: MeshFiles) -> Iterator[Marker]:
+    """Parked and open, but for the joints in `angles`."""
+    joints = [angles.get(name, park) for name, park in zip(JOINTS, cell.robot.park, strict=True)]
+    gap = finger_gap(angles.get(KNUCKLE, 0.0))
     return _arm(cell, joints, float(np.clip(gap, 0, STROKE)), _METAL, files)
 
 

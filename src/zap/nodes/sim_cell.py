@@ -1,4 +1,4 @@
-"""Stands in for the hardware: the launched kit on the table, on the camera drivers' topics."""
+"""Stands in for the hardware: the cameras on their drivers' topics, and the robot."""
 
 from functools import partial
 from itertools import cycle
@@ -12,7 +12,7 @@ from zap.assembly.read import read_kit
 from zap.assembly.userfile import suggest
 from zap.cell.load import load_cell
 from zap.errors import InputError
-from zap.nodes import realsense
+from zap.nodes import drivers, realsense
 from zap.nodes.base import ZapNode
 from zap.nodes.faults import in_words
 from zap.nodes.frames import StaticFrames
@@ -22,9 +22,18 @@ from zap.sim.scatter import scatter
 from zap_interfaces.srv import Operate
 
 if TYPE_CHECKING:
+    from zap.nodes.mock import MockDrivers
     from zap.nodes.sim_robot import SimRobot
 
 _LEAVES = {"image_raw": Image, "camera_info": CameraInfo}
+_ROBOT_STATES = [
+    "running",
+    "paused",
+    "program_stopped",
+    "protective_stop",
+    "emergency_stop",
+    "silent",
+]
 
 
 class SimCell(ZapNode):
@@ -41,6 +50,7 @@ class SimCell(ZapNode):
             self._poses = {}
         cameras = [camera.name for camera in self._cell.cameras]
         self._known = {"missing_parts": [p.name for p in self._parts], "stopped_cameras": cameras}
+        self._known["robot_state"] = _ROBOT_STATES
         self.add_on_set_parameters_callback(self._validate)
         for listing in self._known:
             self.parameter(listing)
@@ -57,7 +67,13 @@ class SimCell(ZapNode):
         )
         self._robot: SimRobot | None = None  # from the first build on
         self._photograph()
-        self._joints = self.create_publisher(JointState, "/joint_states", 10)
+        self._mock: MockDrivers | None = None
+        if self.parameter("hardware") == "mock":
+            from zap.nodes import mock  # it needs the drivers' messages
+
+            self._mock = mock.MockDrivers(self, self._cell)
+        else:
+            self._joints = self.create_publisher(JointState, drivers.JOINT_STATES, 10)
         self.create_service(Operate, "~/operate", self._operate)
         self.create_service(Trigger, "~/judge", self._judge)
         self.create_service(Trigger, "~/reset", self._reset)
@@ -67,7 +83,8 @@ class SimCell(ZapNode):
     def _validate(self, parameters: list[Any]) -> SetParametersResult:
         for parameter in (each for each in parameters if each.name in self._known):
             known = self._known[parameter.name]
-            for name in filter(None, parameter.value):
+            one = isinstance(parameter.value, str)
+            for name in [parameter.value] if one else filter(None, parameter.value):
                 if name not in known:
                     return SetParametersResult(reason=f"unknown {name!r}. {suggest(name, known)}")
         return SetParametersResult(successful=True)
@@ -75,17 +92,22 @@ class SimCell(ZapNode):
     def _operate(self, request: Operate.Request, _: Any) -> Operate.Response:
         try:
             if request.command == request.PREPARE:
-                from zap.nodes.sim_robot import SimRobot  # slow to import
-
-                self._clear()
-                self._robot = SimRobot(request, self._cell, self._seed)
-            if not self._robot:
-                raise InputError("the simulated cell has been reset")
-            if request.command == request.LOOK:
+                self._prepare(request)
+            elif request.command == request.LOOK:
                 self._photograph()
+            if self._mock:
+                return Operate.Response()
+            if not self._robot:
+                raise InputError("the simulated cell has a robot only during a build")
             return self._robot.operate(request)
         except Exception as error:
             return Operate.Response(error_msg=in_words(error, self))
+
+    def _prepare(self, request: Operate.Request) -> None:
+        from zap.nodes.sim_robot import SimRobot  # slow to import
+
+        if not (request.keep and self._robot and self._robot.folder == request.folder):
+            self._use(SimRobot(request, self._cell, self._seed))
 
     def _judge(self, *_: Any) -> Trigger.Response:
         """From the simulator's own state, which the executor never sees."""
@@ -95,14 +117,16 @@ class SimCell(ZapNode):
         return Trigger.Response(success=outcome.assembled, message=outcome.summary)
 
     def _reset(self, *_: Any) -> Trigger.Response:
-        self._clear()
+        self._use(None)
         self._photograph()
         return Trigger.Response(success=True, message="The launched kit lies on the table.")
 
-    def _clear(self) -> None:
+    def _use(self, robot: "SimRobot | None") -> None:
         if self._robot:
             self._robot.cell.close()
-        self._robot = None
+        self._robot = robot
+        if self._mock:
+            self._mock.use(robot.cell if robot else None)
 
     def _photograph(self) -> None:
         """Drawing is slow, so pictures are taken only when the table changes or a build looks."""
@@ -124,7 +148,7 @@ class SimCell(ZapNode):
         if self._missing != self.parameter("missing_parts"):
             self._photograph()
         stamp = self.get_clock().now().to_msg()
-        if self._robot:
+        if self._robot and not self._mock:
             state = self._robot.joint_state()
             state.header.stamp = stamp
             self._joints.publish(state)

@@ -2,30 +2,27 @@
 
 from pathlib import Path
 
-import numpy as np
 from sensor_msgs.msg import JointState
 
 from zap.assembly.folder import read_plan
 from zap.cell.model import Cell
-from zap.robot.devices import Trajectory
+from zap.nodes.convert import trajectory_from_msg
+from zap.nodes.drivers import KNUCKLE
 from zap.robot.kinematics import JOINTS
 from zap.robot.model import finger_angle
 from zap.sim.trial import Outcome
 from zap.sim.workcell import SimulatedCell
 from zap_interfaces.srv import Operate
 
-KNUCKLE = "robotiq_85_left_knuckle_joint"
-
 
 class SimRobot:
     def __init__(self, request: Operate.Request, cell: Cell, seed: int) -> None:
         self.cell = SimulatedCell(read_plan(Path(request.folder)), cell, seed, request.done)
-        self._arm = self.cell.poll()
+        self.folder, self._arm = request.folder, self.cell.poll()
 
     def operate(self, request: Operate.Request) -> Operate.Response:
         if request.command == request.START:
-            columns = (np.reshape(rows, (-1, 6)) for rows in (request.joints, request.velocities))
-            self.cell.start(Trajectory(np.array(request.times), *columns))
+            self.cell.start(trajectory_from_msg(request))
         elif request.command == request.STOP:
             self.cell.stop()
         elif request.command == request.GRIP:

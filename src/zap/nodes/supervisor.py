@@ -6,11 +6,10 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Callable
-from importlib.util import find_spec
+from collections.abc import Callable, Mapping
 
 from zap.errors import ZapError
-from zap.nodes.graph import MISCONFIGURED, STOP_SIGNALS, Graph
+from zap.nodes.graph import DRIVER_GRACE, MISCONFIGURED, STOP_SIGNALS, Command, Graph, require_ros
 
 _GRACE = 5.0  # seconds in which a process may end by itself
 _log = logging.getLogger(__name__)
@@ -19,10 +18,9 @@ _log = logging.getLogger(__name__)
 class Supervisor:
     """A context in which the graph runs. A signal to stop raises `KeyboardInterrupt`."""
 
-    def __init__(self, graph: Graph) -> None:
-        if not find_spec("zap_interfaces.msg" if find_spec("rclpy") else "rclpy"):
-            raise ZapError("ROS is not set up: run `make setup`, then `source install/setup.bash`")
-        self._graph = graph
+    def __init__(self, graph: Graph, drivers: Mapping[str, Command] | None = None) -> None:
+        require_ros()
+        self._graph, self._drivers = graph, drivers or {}
         self._processes: dict[str, subprocess.Popen[bytes]] = {}
 
     def __enter__(self) -> "Supervisor":
@@ -32,6 +30,8 @@ class Supervisor:
         try:
             for name in self._graph.nodes:
                 self._start(name)
+            for name, command in self._drivers.items():  # once: a driver's start may move things
+                self._processes[name] = subprocess.Popen(command)
             if self._graph.rviz:
                 self._processes["rviz"] = subprocess.Popen(self._graph.rviz)
         except BaseException:
@@ -42,9 +42,10 @@ class Supervisor:
     def __exit__(self, *_: object) -> None:
         for number in STOP_SIGNALS:
             signal.signal(number, signal.SIG_IGN)  # a second Ctrl-C must not orphan anything
-        for process in self._processes.values():
-            process.terminate()
-        end = time.monotonic() + _GRACE
+        for name, process in self._processes.items():
+            # On SIGTERM, `ros2 launch` leaves its children running.
+            process.send_signal(signal.SIGINT if name in self._drivers else signal.SIGTERM)
+        end = time.monotonic() + (DRIVER_GRACE if self._drivers else _GRACE)
         for process in self._processes.values():
             try:
                 process.wait(max(0.0, end - time.monotonic()))

@@ -20,7 +20,9 @@ from zap.nodes.base import LATCHED, ZapNode
 from zap.nodes.buttons import BUTTONS, serve_buttons
 from zap.nodes.convert import assembly_from_msg, from_json, from_msg
 from zap.nodes.drawing import ASSEMBLY, FIXTURE, Drawing, draw_cell
+from zap.nodes.drivers import JOINT_STATES
 from zap.nodes.frames import WORLD, StaticFrames
+from zap.nodes.inbox import Inbox
 from zap.nodes.markers import MeshFiles, replacing
 from zap.nodes.pages import Page, Search, pages_of
 from zap.twin.verdict import Verdict
@@ -40,7 +42,7 @@ class Viewer(ZapNode):
         self._scene = self.create_publisher(MarkerArray, "~/scene", LATCHED)
         self._table = self.create_publisher(MarkerArray, "~/cell", LATCHED)
         self._robot = self.create_publisher(MarkerArray, "~/robot", LATCHED)
-        self._robot_files, self._joints = MeshFiles(), JointState()
+        self._robot_files, self._joints = MeshFiles(), dict[str, float]()
         self._drawing: Drawing | None = None
         self._job_id, self._findings, self._search = "", msg.Findings(), Search()
         self._pages: list[list[Page]] = []
@@ -56,7 +58,8 @@ class Viewer(ZapNode):
         self.create_subscription(msg.Findings, "findings", self._on_findings, LATCHED)
         feedback = PlanAssembly.Impl.FeedbackMessage, "plan_assembly/_action/feedback"
         self.create_subscription(*feedback, self._on_feedback, QoSProfile(depth=500))
-        self.create_subscription(JointState, "/joint_states", self._on_joints, 1)
+        self._states = Inbox(self, JointState, JOINT_STATES, 20)
+        self.create_timer(_PAUSE, self._follow_joints)
         self.create_timer(2 * _PAUSE, self._show_candidate)
         self.create_service(Browse, "~/browse", lambda request, _: self._browse(request))
         self.create_service(LoadPlan, "~/load_plan", self._on_load)
@@ -171,9 +174,13 @@ class Viewer(ZapNode):
         self._place(self._fixed or placement)
         self._scene.publish(replacing(markers))
 
-    def _on_joints(self, state: JointState) -> None:
-        moved, self._joints = state.position != self._joints.position, state
-        if moved:
+    def _follow_joints(self) -> None:
+        """The arm and the gripper send their own, far more often than they can be drawn."""
+        before = dict(self._joints)
+        for state in self._states.take():
+            angles = (round(angle, 4) for angle in state.position)
+            self._joints.update(zip(state.name, angles, strict=False))
+        if self._joints != before:
             self._show_robot()
 
     def _show_robot(self) -> None:

@@ -1,9 +1,13 @@
 """What the executor needs from the hardware, or from a simulation of it."""
 
+from collections.abc import Mapping
 from typing import NamedTuple, Protocol
 
 from zap.arrays import Floats
+from zap.assembly.model import Mesh
+from zap.assembly.pose import Pose
 from zap.cell.camera import Frame
+from zap.cell.model import Solid
 
 
 class Trajectory(NamedTuple):
@@ -16,9 +20,25 @@ class Trajectory(NamedTuple):
 
 class ArmState(NamedTuple):
     joints: Floats
-    force: Floats  # newtons on the tool, in `tool0`; the executor removes a constant load itself
+    force: Floats  # newtons on the gripper, in its frame; the executor removes a constant load
     age: float  # seconds since the older of those two was measured
     moving: bool  # a trajectory is running
+    speed: float = 1.0  # the share of their own speed at which the robot runs trajectories
+
+
+class Held(NamedTuple):
+    name: str
+    mesh: Mesh
+    pose: Pose  # in the gripper's frame
+
+
+class Scene(NamedTuple):
+    """The cell as the executor knows it."""
+
+    solids: Mapping[str, Solid]  # all that stands on the table
+    gap: float  # between the fingers
+    held: Held | None = None
+    touching: frozenset[str] = frozenset()  # what the held part may touch, and nothing else may
 
 
 class GripperState(NamedTuple):
@@ -27,8 +47,12 @@ class GripperState(NamedTuple):
 
 
 class Arm(Protocol):
+    def expect(self, scene: Scene) -> None:
+        """The motions that follow take place in `scene`."""
+        ...
+
     def start(self, trajectory: Trajectory) -> None:
-        """Begin to move, and return at once."""
+        """Return without waiting for the motion. Raise `Stopped` to refuse it."""
         ...
 
     def poll(self) -> ArmState:

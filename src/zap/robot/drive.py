@@ -2,11 +2,13 @@
 
 import math
 import threading
+from collections.abc import Callable
 from itertools import pairwise
 
 import numpy as np
 
 from zap.arrays import Floats, norm, unit
+from zap.cell.arm import FINGERTIPS
 from zap.robot.devices import Arm, ArmState
 from zap.robot.grasps import INSERTION_FORCE
 from zap.robot.hole import HoleSearch
@@ -19,7 +21,7 @@ MAX_AGE = 0.2  # seconds
 FREE_SPEED, CONTACT_SPEED = 0.1, 0.005  # m/s on straight moves
 
 _OFF_COURSE = 0.02  # radians between where the arm is and where a motion starts or ends
-_OVERDUE = 300  # polls
+_OVERDUE = 300  # polls at full speed
 _PRESS = 0.001  # beyond the end of the path, so that the part is felt to arrive
 _SEATED = 0.0012  # short of the end of the path, at most
 _NEARLY = 0.003  # the same, for a part that is in its hole and goes no deeper
@@ -27,10 +29,19 @@ _EASE = 0.0006
 
 
 class Drive:
-    """Cancelling, stale readings and the force limit stop the arm and raise `Stopped`."""
+    """Cancelling, stale readings and the force limit stop the arm and raise `Stopped`.
 
-    def __init__(self, arm: Arm, kinematics: Kinematics, cancel: threading.Event) -> None:
-        self._arm, self._kinematics, self._cancel = arm, kinematics, cancel
+    `ask` hears of each motion in words, and the motion waits until it returns.
+    """
+
+    def __init__(
+        self,
+        arm: Arm,
+        kinematics: Kinematics,
+        cancel: threading.Event,
+        ask: Callable[[str], None] = lambda motion: None,
+    ) -> None:
+        self._arm, self._kinematics, self._cancel, self._ask = arm, kinematics, cancel, ask
 
     def state(self) -> ArmState:
         state = self._arm.poll()
@@ -41,15 +52,18 @@ class Drive:
         return state
 
     def transit(self, corners: Floats) -> None:
+        self._announce("move the gripper", corners[-1])
         for start, end in pairwise(corners):
             self._run(np.array([start, end]), math.inf, self._force(self.state()))
 
     def straight(self, joints: Floats, touch: float = math.inf) -> None:
         """Ends early, and without an error, on meeting the force `touch`."""
+        self._announce("move the gripper straight", joints[-1])
         self._run(joints, FREE_SPEED, self._force(self.state()), touch)
 
     def settle(self, joints: Floats) -> None:
         """Lower the tool straight down, to just below where `joints` put it or until it touches."""
+        self._announce("lower the gripper until it touches, or", joints)
         below = self._kinematics.tool(joints[None])
         self._shifted(
             below, np.array([0, 0, -_PRESS]), self._force(self.state()), INSERTION_FORCE / 2
@@ -57,6 +71,7 @@ class Drive:
 
     def insert(self, joints: Floats) -> bool:
         """Follow `joints` to their end, giving way sideways. If that fails, back out again."""
+        self._announce("insert the part, with the gripper going", joints[-1])
         poses = self._kinematics.tool(joints)
         beyond = poses[-1].copy()
         beyond[:3, 3] += _PRESS * unit(poses[-1, :3, 3] - poses[-2, :3, 3])
@@ -87,6 +102,10 @@ class Drive:
         self._shifted(poses[:1], np.zeros(3), tare)
         return False
 
+    def _announce(self, motion: str, end: Floats) -> None:
+        x, y, z = 1000 * (self._kinematics.tool(end) @ (0, 0, FINGERTIPS, 1))[:3]
+        self._ask(f"{motion} to x {x:.0f}, y {y:.0f}, z {z:.0f} mm")
+
     def _shifted(
         self, poses: Floats, offset: Floats, tare: Floats, touch: float = math.inf
     ) -> Floats | None:
@@ -105,10 +124,12 @@ class Drive:
             raise Stopped("arm_fault", "the arm is not where its next motion starts")
         length = norm(np.diff(self._kinematics.tool(joints)[:, :3, 3], axis=0)).sum()
         trajectory = timed(joints, length / speed)
+        polls = 10.0 * len(trajectory.times) + _OVERDUE
         try:
             self._arm.start(trajectory)
-            for _ in range(10 * len(trajectory.times) + _OVERDUE):
+            while polls > 0:
                 state = self.state()
+                polls -= state.speed
                 force = self._force(state) - tare
                 if not norm(force) <= FORCE_LIMIT:
                     raise Stopped("force_limit", f"the wrist felt {norm(force):.0f} N")

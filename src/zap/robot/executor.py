@@ -1,7 +1,7 @@
 """The state machine that builds a robot-ready plan."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -17,11 +17,12 @@ from zap.check.structure import structure_faults
 from zap.deadline import Deadline
 from zap.errors import Cancelled
 from zap.robot.choices import Choices
-from zap.robot.collision import World
-from zap.robot.devices import Devices
+from zap.robot.collision import TABLE, World
+from zap.robot.devices import Devices, Held, Scene
 from zap.robot.drive import Drive
 from zap.robot.eyes import Eyes
 from zap.robot.grasps import GRIP_FORCE, INSERTION_FORCE
+from zap.robot.mates import mates
 from zap.robot.motion import Load
 from zap.robot.progress import load_progress, save_progress
 from zap.robot.site import LEAD, Carry, Visit
@@ -62,8 +63,12 @@ def execute(
     resume: bool = False,
     observer: Callable[[Status], None] = lambda status: None,
     cancel: threading.Event | None = None,
+    ask: Callable[[str], None] = lambda motion: None,
 ) -> None:
-    """Verify the plan in `cell`, and build it. Raises `Stopped` unless every step is done."""
+    """Verify the plan in `cell`, and build it. Raises `Stopped` unless every step is done.
+
+    Each motion of the arm or the fingers is told to `ask`, and waits until that returns.
+    """
     deadline = Deadline(cancel=cancel or threading.Event())
     require_executable(plan)
     done = load_progress(progress_file, plan) if resume else 0
@@ -71,7 +76,7 @@ def execute(
         observer(Status(0, plan.steps[0].part, "verify", 0))
         if faults := check_plan(plan, deadline, cell).faults:
             raise Stopped("plan_invalid", f"the plan does not hold in this cell: {faults[0]}")
-        Build(plan, cell, devices, observer, deadline, progress_file).run(done, resume)
+        Build(plan, cell, devices, observer, deadline, progress_file, ask).run(done, resume)
     except Cancelled:
         raise Stopped("cancelled", "the build was cancelled") from None
 
@@ -101,11 +106,13 @@ class Build:
         observer: Callable[[Status], None],
         deadline: Deadline,
         progress_file: Path,
+        ask: Callable[[str], None],
     ) -> None:
         self._plan, self._gripper, self._observer = plan, devices.gripper, observer
         self._site = site_of(plan, cell, deadline)
         self._motions = self._site.motions
-        self._drive = Drive(devices.arm, self._motions.kinematics, deadline.cancel)
+        self._drive = Drive(devices.arm, self._motions.kinematics, deadline.cancel, ask)
+        self._arm, self._ask = devices.arm, ask
         self._eyes = Eyes(self._site, devices.cameras, deadline)
         self._save = partial(save_progress, progress_file, plan)
         self._index = self._retries = 0
@@ -139,6 +146,7 @@ class Build:
             found = self._site.way_to_park(self._work, joints, gap)
             if found is None:
                 raise Stopped("not_ready", "the arm has no safe way to park; jog it clear")
+            self._expect(self._site.world(self._work))
             self._drive.straight(found[0])
             self._drive.transit(found[1])
         self._eyes.look(self._drive.state().joints, gap)
@@ -170,8 +178,11 @@ class Build:
         if carry is None:
             reason = f"no grasp takes {step.part} from where it lies; turn it over or give it room"
             raise Stopped("no_motion", reason)
-        self._pick(carry, world.plus({step.part: lying}))
+        self._grasp(carry, world.plus({step.part: lying}))
+        self._expect(world, carry, [TABLE])
+        self._drive.straight(carry.pick.loaded[::-1])
         self._enter("transfer")
+        self._expect(world, carry)
         self._drive.transit(carry.transfer)
         self._require_held(carry, world, step)
         if direct:
@@ -180,7 +191,7 @@ class Build:
             self._put_down(carry.place, carry, world, lying)
         return direct is not None
 
-    def _pick(self, carry: Carry, world: World) -> None:
+    def _grasp(self, carry: Carry, world: World) -> None:
         pinch, part = carry.pinch, self._plan.steps[self._index].part
         self._enter("approach")
         self._fingers(pinch.opening)
@@ -192,15 +203,17 @@ class Build:
         if not self._holds(carry):
             self._let_go(carry.pick, carry, world)
             raise _Miss("grasp_failed", f"the gripper keeps missing {part}")
-        self._drive.straight(carry.pick.loaded[::-1])
 
     def _insert(self, carry: Carry, world: World, lying: Solid, step: Step) -> None:
         self._enter("insert")
         lead, path = carry.place.loaded[: LEAD + 1], carry.place.loaded[LEAD:]
+        poses = self._motions.kinematics.tool(path) @ np.linalg.inv(carry.pinch.tool)
+        self._expect(world, carry, mates(self._site.world(self._work), lying.mesh, poses))
         self._drive.straight(lead)
         if not self._drive.insert(path):
             self._drive.straight(lead[::-1])
             self._require_held(carry, world, step)
+            self._expect(world, carry)
             self._drive.transit(carry.transfer[::-1])
             self._put_down(carry.pick, carry, world, lying)
             raise _Miss("insertion_failed", f"{step.part} does not go into its place")
@@ -214,6 +227,7 @@ class Build:
 
     def _put_down(self, visit: Visit, carry: Carry, world: World, lying: Solid) -> None:
         kinematics = self._motions.kinematics
+        self._expect(world, carry, [TABLE])
         self._drive.straight(visit.loaded[:-2], INSERTION_FORCE)
         self._drive.settle(visit.loaded[-1])
         tool = kinematics.tool(self._drive.state().joints)
@@ -227,6 +241,7 @@ class Build:
         self._enter("release")
         self._fingers(carry.pinch.opening)
         self._enter("retreat")
+        self._expect(world)
         here = self._drive.state().joints
         self._drive.straight(
             visit.empty[::-1] + np.linspace(here - visit.empty[-1], 0, len(visit.empty))
@@ -254,9 +269,20 @@ class Build:
         corners = self._motions.transit(world, self._drive.state().joints, joints, load)
         if corners is None:
             raise Stopped("no_motion", "the arm has no free way to its next place")
+        self._expect(world)
         self._drive.transit(corners)
 
+    def _expect(
+        self, world: World, carry: Carry | None = None, touching: Iterable[str] = ()
+    ) -> None:
+        held = None
+        if carry:
+            part = self._plan.assembly.part(self._plan.steps[self._index].part)
+            held = Held(part.name, part.mesh, Pose.from_matrix(carry.pinch.tool).inverse())
+        self._arm.expect(Scene(world.solids, self._gripper.state().gap, held, frozenset(touching)))
+
     def _fingers(self, gap: float) -> None:
+        self._ask(f"set the fingers {gap * 1000:.0f} mm apart" if gap else "close the fingers")
         self._drive.state()  # nothing moves after a cancel
         self._gripper.move(gap, GRIP_FORCE)
 

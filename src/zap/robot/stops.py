@@ -12,6 +12,12 @@ Code = Literal[
     "force_limit",
     "stale_state",
     "arm_fault",
+    "gripper_fault",
+    "emergency_stop",
+    "protective_stop",  # or any other state of the safety system
+    "program_stopped",
+    "paused",  # the speed scaling is zero
+    "moveit_failed",
     "perception",
     "no_motion",
     "grasp_failed",

@@ -23,7 +23,7 @@ ROBOT = "robot/"  # starts its names in the cell's model
 KNUCKLES = (f"{HAND}finger_joint", f"{HAND}right_outer_knuckle_joint")
 
 _STIFFNESS = (20000, 20000, 20000, 2000, 2000, 2000)  # N·m/rad: about 20 N/mm at the tool
-_TORQUE = (150, 150, 150, 28, 28, 28)
+TORQUES = (150, 150, 150, 28, 28, 28)
 _ARMATURE = (1.0, 1.0, 1.0, 0.1, 0.1, 0.1)
 _SOLREF, _SOLIMP = (2 * TIMESTEP, 1.0), (0.99, 0.999, 0.0001, 0.5, 2.0)
 _CONTACT_GROUP = 3
@@ -104,7 +104,7 @@ def _weigh(robot: mujoco.MjSpec, payload: Payload) -> None:
 
 def _add_motors(spec: mujoco.MjSpec) -> None:
     for name, stiffness, torque, armature in zip(
-        JOINTS, _STIFFNESS, _TORQUE, _ARMATURE, strict=True
+        JOINTS, _STIFFNESS, TORQUES, _ARMATURE, strict=True
     ):
         spec.joint(name).armature = armature
         _add_servo(spec, name, mujoco.mjtTrn.mjTRN_JOINT, stiffness, torque)

@@ -1,0 +1,3 @@
+string name
+Mesh mesh
+geometry_msgs/Pose pose
