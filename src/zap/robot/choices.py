@@ -26,10 +26,18 @@ _Release = tuple[int, Floats, float]  # a grasp, what points down, and the room 
 
 
 class Choices:
-    """`work` holds the cell and the work so far, and `loose` the other parts on the table."""
+    """`work` holds the cell and the work so far, and `loose` the other parts on the table.
+
+    With `steady`, the part is inserted only in a grasp in which it cannot turn.
+    """
 
     def __init__(
-        self, site: Site, step: Step, work: World, loose: Mapping[str, Solid] | None = None
+        self,
+        site: Site,
+        step: Step,
+        work: World,
+        loose: Mapping[str, Solid] | None = None,
+        steady: bool = False,
     ) -> None:
         self._site, self._step, self._work = site, step, work
         self._world = work.plus(loose or {})
@@ -41,6 +49,8 @@ class Choices:
         self._strong = self.grips.strong(mass_of(self.part))
         downward = -self.grips.tools[:, :3, 2] @ site.home(step.part).pose.rotation[2]
         self._ease = self._strong * (downward > -0.05) * (1 + downward) / 2
+        if steady:
+            self._ease *= self.grips.steady
 
     def direct(self, pose: Floats) -> Carry | None:
         """From the table at `pose` straight to the part's place."""

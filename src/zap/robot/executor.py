@@ -155,7 +155,7 @@ class Build:
         self._retries = regrasps = 0
         while True:
             try:
-                if self._attempt(step):
+                if self._attempt(step, hurried=regrasps >= _REGRASPS - 1):
                     return
                 regrasps += 1
                 if regrasps > _REGRASPS:
@@ -165,17 +165,20 @@ class Build:
                 if self._retries > _RETRIES:
                     raise Stopped(miss.code, str(miss)) from None
 
-    def _attempt(self, step: Step) -> bool:
-        """False if the part was only put down another way."""
+    def _attempt(self, step: Step, hurried: bool) -> bool:
+        """False if the part was only put down another way. `hurried` settles for any grasp."""
         self._enter("locate")
         loose = self._eyes.locate(self._work, step.part)
         self._save(self._index)  # not sooner: a start by mistake must not erase the progress
         lying = loose.pop(step.part)
         work = self._site.world(self._work)
-        choices, world = Choices(self._site, step, work, loose), work.plus(loose)
-        direct = choices.direct(lying.pose.matrix)
-        carry = direct or choices.regrasp(lying.pose.matrix)
-        if carry is None:
+        world = work.plus(loose)
+        for steady in (True, False)[hurried:]:
+            choices = Choices(self._site, step, work, loose, steady)
+            direct = choices.direct(lying.pose.matrix)
+            if carry := direct or choices.regrasp(lying.pose.matrix):
+                break
+        else:
             reason = f"no grasp takes {step.part} from where it lies; turn it over or give it room"
             raise Stopped("no_motion", reason)
         self._grasp(carry, world.plus({step.part: lying}))

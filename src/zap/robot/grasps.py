@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from zap.arrays import Bools, Floats, cross, norm, thinned, unit
+from zap.arrays import Bools, Floats, cross, dot, norm, thinned, unit
 from zap.assembly.model import Mesh
 from zap.cell.resting import body_of
 from zap.geometry.surface import Surface
@@ -23,6 +23,8 @@ INSERTION_FORCE = 10.0  # N
 _SAFETY = 1.5
 _PLAY = 0.012  # how much wider than the part the fingers open
 _GIVE = 0.0005  # how far the rubber of a pad yields
+_FLUSH, _SQUARING = 0.00006, 0.0025  # how close to a pad, over what radius, squares a part
+_SQUARE = math.cos(math.radians(21))
 _ANGLES, _RAISED, _LEVELLED = 16, 150, 6
 _DEPTHS = (0.003, 0.008, 0.016)  # of the fingertips beyond the point that they pinch
 _STEEPEST = math.cos(math.radians(58))  # of the gripper's lean from the vertical, at the table
@@ -50,10 +52,12 @@ class _Contacts(NamedTuple):
     widths: Floats
     spots: Floats
     radii: Floats  # zero where the pads press nothing
+    flush: Floats  # (n, 2): the radii of the area that lies flat on both, and so squares the part
+    steady: Bools  # neither pad meets a slope, on which the part would turn
 
 
 class Grips:
-    """The candidate grasps of a mesh. `quality` is higher for larger, better centred contacts."""
+    """The candidate grasps of a mesh. `quality` is higher for large, flat, central contacts."""
 
     def __init__(self, mesh: Mesh, downs: list[Floats]) -> None:
         """`downs` are the ways in which it can lie."""
@@ -66,6 +70,7 @@ class Grips:
         kept = closed.radii > 0
         self._contacts = _Contacts(*(values[kept] for values in closed))
         self.tools, self.widths = self._contacts.tools, self._contacts.widths
+        self.steady = self._contacts.steady
         self._clear: dict[int, bool] = {}
 
     def __getitem__(self, index: int) -> Pinch:
@@ -74,7 +79,8 @@ class Grips:
     @cached_property
     def quality(self) -> Floats:
         lever = norm(self._contacts.spots - self._center)
-        return np.asarray(np.minimum(self._contacts.radii, 0.008) / 0.008 - lever / 0.08)
+        square = np.minimum(self._contacts.flush / _SQUARING, 1).mean(axis=1)
+        return np.asarray(np.minimum(self._contacts.radii, 0.008) / 0.008 + square - lever / 0.08)
 
     def ease(self, downs: Floats) -> Floats:
         """(downs, grasps): from 0 for a grasp that the table rules out, to 1 from above."""
@@ -134,16 +140,17 @@ class Grips:
         """Where the pads come to rest, measured with a grid of rays from each."""
         middles = tools[:, :3, 3] + tools[:, :3, 2] * pad_reach(widths)[:, None]
         points = middles[:, None] + _CELLS @ tools[:, :3, 1:3].transpose(0, 2, 1)
-        pressed, slacks = np.ones(points.shape[:2], bool), []
+        sunk, square, slacks = np.zeros(points.shape[:2]), np.ones(len(points), bool), []
         for side in (-1, 1):
             outward = np.broadcast_to(side * tools[:, None, :3, 0], points.shape)
             origins = points + outward * (widths[:, None, None] + _PLAY) / 2
             depth = self._surface.cast(origins.reshape(-1, 3), -outward.reshape(-1, 3))
-            depth = depth.reshape(pressed.shape) - _PLAY / 2
+            square &= self._meets_squarely(origins, outward, depth.reshape(sunk.shape))
+            depth = depth.reshape(sunk.shape) - _PLAY / 2
             slacks.append(np.clip(depth.min(axis=1), -_PLAY / 4, _PLAY / 4))
-            pressed &= (np.abs(slacks[-1]) < _PLAY / 4)[:, None] & (
-                depth < slacks[-1][:, None] + _GIVE
-            )
+            sunk = np.maximum(sunk, depth - slacks[-1][:, None])
+            sunk[np.abs(slacks[-1]) >= _PLAY / 4] = np.inf
+        pressed = sunk < _GIVE
         closed, centred = np.clip(widths - sum(slacks), 0, STROKE), tools.copy()
         centred[:, :3, 3] += tools[:, :3, 0] * (slacks[0] - slacks[1])[:, None] / 2
         centred[:, :3, 3] += tools[:, :3, 2] * (pad_reach(widths) - pad_reach(closed))[:, None]
@@ -152,7 +159,23 @@ class Grips:
         spots = (weights[..., None] * points).sum(axis=1)
         radii = (weights * norm(points - spots[:, None])).sum(axis=1)
         usable = (counts >= 2) & (closed > THINNEST) & (closed <= WIDEST)
-        return _Contacts(centred, closed, spots, radii * usable)
+        flush = (sunk < _FLUSH) & square[:, None]
+        return _Contacts(centred, closed, spots, radii * usable, _spreads(flush), square)
+
+    def _meets_squarely(self, origins: Floats, outward: Floats, depth: Floats) -> Bools:
+        """Whether each pad first meets a face that faces it."""
+        first = np.arange(len(depth)), depth.argmin(axis=1)
+        points = origins[first] - outward[first] * np.minimum(depth[first], _PLAY)[:, None]
+        normals = self._surface.normals[self._surface.nearest(points).face]
+        return np.asarray(dot(normals, outward[first]) > _SQUARE)
+
+
+def _spreads(cells: Bools) -> Floats:
+    """The two principal radii of each set of a pad's cells, the lesser first."""
+    weights = cells / np.maximum(cells.sum(axis=1, keepdims=True), 1)
+    offsets = _CELLS - (weights @ _CELLS)[:, None]
+    moments = np.einsum("nc,nci,ncj->nij", weights, offsets, offsets)
+    return np.asarray(np.sqrt(np.abs(np.linalg.eigvalsh(moments))))
 
 
 def _round(lines: Iterable[Line]) -> tuple[Floats, Floats]:

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from zap.arrays import Floats, cross, dot, frame, norm, unit
+from zap.arrays import Floats, cross, dot, frame, norm, thinned, unit
 from zap.assembly.model import Mesh
 from zap.cell.resting import Body, body_of
 from zap.geometry.surface import Surface
 from zap.robot.model import STROKE, THINNEST, WIDEST
 
-_MOST, _SAMPLES = 48, 1500
+_MOST, _PER_AXIS, _SAMPLES = 48, 5, 1500
 
 
 class Line(NamedTuple):
@@ -24,6 +24,7 @@ class Line(NamedTuple):
 def lines_through(surface: Surface, mesh: Mesh, downs: list[Floats]) -> Iterator[Line]:
     body = body_of(mesh)
     yield from _between_faces(surface, body.center)
+    yield from _principal(surface, body)
     for down in downs:
         yield from _level(surface, body, down)
 
@@ -76,8 +77,22 @@ def _level(surface: Surface, body: Body, down: Floats) -> Iterator[Line]:
     axis = unit(cross(down, along))
     reach = body.corners @ along
     points = body.center + np.linspace(reach.min(), reach.max(), 7)[1:-1, None] * along
+    return _across(surface, points, axis, down)
+
+
+def _principal(surface: Surface, body: Body) -> Iterator[Line]:
+    """Along each principal axis, since pads square a curved part to its mirror plane."""
+    points, normals = _samples(surface, body.center)
+    _, axes = np.linalg.eigh(body.inertia)
+    for axis, approach in zip(axes.T, np.roll(axes.T, 1, axis=0), strict=True):
+        facing = points[normals @ axis > 0.98]
+        order = thinned(np.argsort(facing @ approach), _PER_AXIS + 2)[1:-1]
+        yield from _across(surface, facing[order], axis, approach)
+
+
+def _across(surface: Surface, points: Floats, axis: Floats, approach: Floats) -> Iterator[Line]:
     rays = np.tile(axis, (len(points), 1))
     ahead, behind = (STROKE - surface.cast(points + s * STROKE * rays, -s * rays) for s in (1, -1))
     for point, a, b in zip(points, ahead, behind, strict=True):
         if THINNEST < a + b <= WIDEST:
-            yield Line(point + axis * (a - b) / 2, axis, a + b, down)
+            yield Line(point + axis * (a - b) / 2, axis, a + b, approach)

@@ -58,6 +58,7 @@ def with_robot(
     option = spec.option
     option.timestep, option.integrator = TIMESTEP, mujoco.mjtIntegrator.mjINT_IMPLICITFAST
     option.cone, option.impratio = mujoco.mjtCone.mjCONE_ELLIPTIC, 10
+    spec.memory = 1 << 27  # finely cut parts make thousands of contacts
     option.enableflags |= mujoco.mjtEnableBit.mjENBL_SLEEP.value  # parts at rest cost nothing
     option.tolerance, option.sleep_tolerance = 1e-6, 0.001
     return spec.compile()
