@@ -109,7 +109,8 @@ class Judge:
         self.joints = [
             (a, b)
             for a, b in combinations(self._truth, 2)
-            if any(meeting(b.piece, a.piece, inverse(a.pose) @ b.pose))
+            if (met := meeting(b.piece, a.piece, inverse(a.pose) @ b.pose)).inside
+            or b.piece.probes.shares[met.touching].any()
         ]
 
     def posed(self, read: Assembly, choice: Choice) -> list[Posed]:

@@ -8,13 +8,14 @@ import numpy as np
 
 from zap.arrays import Floats
 from zap.deadline import Deadline
+from zap.geometry.features.feature import steps
 from zap.loose.coupling import APART, MESHED, Coupling, Fit, Link
 from zap.loose.mates import Mate, find_mates
 from zap.loose.piece import Piece
 from zap.loose.ports import inverse, moved, shift, turn
 from zap.twin.sets import components
 
-_NUDGES = np.radians([1.5, -1.5, 3, -3, 4.5, -4.5, 6, -6, 9, -9, 15, -15, 30, 45, 90])  # 90 is last
+_NUDGES = np.radians([1.5, -1.5, 3, -3, 4.5, -4.5, 6, -6, 9, -9, 15, -15, 30, 45, 90])
 _BUDGET, _TRIALS = 40_000, 2500  # in all, and for the mates of two pieces
 
 
@@ -57,6 +58,7 @@ class Board:
         self.used = {port for c in self.couplings.values() for pair in c.plugs for port in pair}
         self._mates: dict[tuple[int, int], list[Mate]] = {}
         self._numbers: dict[tuple[int, bytes], int] = {}
+        self._seats: dict[tuple[int, bytes], int] = {}
         self._offers: dict[tuple[int, int], list[int]] = {}
         self._fits: dict[tuple[int, int], Fit] = {}
         self._relative: dict[tuple[int, int, bytes], Fit] = {}
@@ -66,6 +68,9 @@ class Board:
     def weary(self) -> bool:
         """Whether it is time to finish with what has been found."""
         return self._work > _BUDGET
+
+    def piece(self, place: int) -> Piece:
+        return self.pieces[self.places[place].kind]
 
     def mates(self, first: int, second: int) -> list[Mate]:
         if (first, second) not in self.couplings:
@@ -93,6 +98,17 @@ class Board:
                 self.places.append(Place(kind, pose, inverse(pose), tuple(box), mate.pivot))
         return numbers
 
+    def seat(self, place: int) -> int:
+        """One number for all the places of a bolt or nut that differ only by its free turn."""
+        kind, pose, _, _, pivot = self.places[place]
+        piece = self.pieces[kind]
+        if pivot is None or not 1 < len(piece.symmetry.rotations) <= 12:  # a gear's angle matters
+            return place
+        axis = (pose @ pivot)[:3, 2]
+        ends = moved(pose, np.array([np.zeros(3), piece.centroid])) / (3 * piece.touch)
+        key = steps(np.append(ends, 13.7 * np.outer(axis, axis)), 1.0).astype(np.int32).tobytes()
+        return self._seats.setdefault((kind, key), place)
+
     def offers(self, place: int, kind: int) -> list[int]:
         """Where a piece of `kind` could join the part at `place`."""
         if (place, kind) not in self._offers:
@@ -111,6 +127,11 @@ class Board:
             turns = [] if pivot is None else [pivot @ turn(a) @ inverse(pivot) for a in _NUDGES]
             self._nudged[place] = self.number(kind, [Mate(each, pivot) for each in turns], pose)
         return self._nudged[place]
+
+    def shifted(self, place: int, motion: Floats) -> int:
+        """The same part after a motion in the frame of the whole."""
+        kind, pose, _, _, pivot = self.places[place]
+        return self.number(kind, [Mate(motion @ pose, pivot)])[0]
 
     def joints(self, places: Sequence[int]) -> list[Joint]:
         """The links among these places, in the frame of the whole."""

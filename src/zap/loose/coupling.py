@@ -6,15 +6,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from zap.arrays import Floats, dot, norm
+from zap.arrays import Floats, Ints, dot, norm
 from zap.loose.piece import Piece, meeting
-from zap.loose.ports import Port, clearance, fitting_turns, inverse, moved, tongues, turn
+from zap.loose.ports import COMPASS, Port, clearance, fitting_turns, inverse, moved, tongues, turn
 
 # A shaft that fills its hole exactly scores 1. The others are measured against that.
 ALIGNED_HOLES = 0.15
 FILLED_SLOT = 0.7
 MESHED = 0.5  # gears
+COUNTED = 0.25  # more, for one of several alike holes when the kit has as many of the part
+FLUSH = 0.5  # if two parts that share a hole pattern have the same outline all round
+SUNK = 0.3  # a cone in a cone, such as a countersunk head
+OFF_TIP = 0.3  # less, for a nut at the far end from the tip of its bolt
 CONTACT = 1.5  # if the whole surface of the smaller part were touched
+NOISE = 0.047  # scores that differ by less may do so only by sampling
 
 _GRAZE = 0.09  # of a part's probes
 _TOOTH = 0.067  # radians: more than the backlash of common gears, and less than their pitch
@@ -27,6 +32,7 @@ class Link(NamedTuple):
     frame: Floats
     round: bool  # so that they can also turn
     filled: bool  # False for two holes in line
+    depth: float = 0.0  # of a shaft or tenon in its opening
 
 
 @dataclass(frozen=True)
@@ -58,28 +64,47 @@ class Coupling:
         self.frames = np.array([(a.frame, b.frame) for a, b in self.pairs]).reshape(-1, 2, 4, 4)
         self._depths = np.array([(a.depth, b.depth) for a, b in self.pairs]).reshape(-1, 2)
         self._play = np.array([clearance(a.width) / 2 + self.slack for a, _ in self.pairs])
+        # A nut ends a stack. Its faces count for little, or it would do better as a spacer.
+        self._has_nut = first.is_nut or second.is_nut
+        self._bearing = 0.2 if self._has_nut else 1.0
+        self._counted = [_is_counted(first, a, second, b) for a, b in self.pairs]
 
     def judge(self, pose: Floats) -> Fit:
         back = inverse(pose)
         sides = [(self.second, self.first, pose), (self.first, self.second, back)]
-        shares = []
-        for side in sides if self.second.area <= self.first.area else sides[::-1]:
-            inside, touching = meeting(*side)
-            if inside:
-                return Fit(overlaps=True, grazes=inside < _GRAZE)
-            shares.append(touching)
+        sides, touching = sides if self.second.area <= self.first.area else sides[::-1], []
+        for side in sides:
+            met = meeting(*side)
+            if met.inside:
+                return Fit(overlaps=True, grazes=met.inside < _GRAZE)
+            touching.append(met.touching)
         found = self._engaged(pose)
         found += [_in_slot(slot, self.second, back, slot.frame) for slot in self._slots[0]]
         found += [_in_slot(slot, self.first, pose, pose @ slot.frame) for slot in self._slots[1]]
-        score = CONTACT * shares[0] + sum(value for value, _ in found)
-        return Fit(score, tuple(link for value, link in found if value))
+        links, smaller = tuple(link for value, link in found if value), sides[0][0]
+        filled = [link.frame[:3, 2] for link in links if link.filled]
+        score = sum(value for value, _ in found)
+        if not (self._has_nut and filled):  # a nut does not bear on the head of its own bolt
+            score += CONTACT * self._bearing * smaller.probes.shares[touching[0]].sum()
+        if filled:
+            axis = filled[0] if sides[0][2] is back else filled[0] @ pose[:3, :3]
+            score += SUNK * _sunk(smaller, touching[0], axis)
+        if len(links) - len(filled) > 1:
+            score += FLUSH * self._flush(pose, next(k.frame for k in links if not k.filled))
+        return Fit(float(score), links)
 
     def meshes(self, pose: Floats, own_pivot: Floats, pivot: Floats) -> bool:
         """Whether the two turn on parallel axes, and the second cannot turn without the first."""
         if abs(own_pivot[:3, 2] @ (pose @ pivot)[:3, 2]) < 0.999:
             return False
         turned = (pose @ pivot @ turn(way * _TOOTH) @ inverse(pivot) for way in (1, -1))
-        return all(meeting(self.second, self.first, each)[0] for each in turned)
+        return all(meeting(self.second, self.first, each).inside for each in turned)
+
+    def _flush(self, pose: Floats, frame: Floats) -> float:
+        """The share of the directions round the frame's z in which both parts reach equally far."""
+        ways = frame[:3, :2] @ [np.cos(COMPASS), np.sin(COMPASS)]
+        own, other = self.first.landmarks @ ways, moved(pose, self.second.landmarks) @ ways
+        return float(np.mean(np.abs(own.max(axis=0) - other.max(axis=0)) < 2 * self.first.touch))
 
     def _slots_for(self, own: Piece, other: Piece) -> list[Port]:
         ports = other.prisms + other.flats
@@ -99,13 +124,37 @@ class Coupling:
             shared = min(high, 0.0) - max(low, -a.depth)
             filled = a.male != b.male
             if filled:
-                value = (shared / a.depth + shared / b.depth) / 2 * (shared > 2 * self.slack)
+                value = (shared / a.depth + shared / b.depth) / 2 + COUNTED * self._counted[row]
+                if (self.second if a.male else self.first).is_nut:
+                    value -= OFF_TIP * _off_tip(a, b, pose)
+                value *= shared > 2 * self.slack
             else:
-                value = ALIGNED_HOLES * (shared > -a.width / 2)
+                value = ALIGNED_HOLES * self._bearing * (shared > -a.width / 2)
             female = b if a.male else a
             if value > best.get(female, (0.0,))[0]:
-                best[female] = value, Link(a.frame, a.round or b.round, filled)
+                best[female] = value, Link(a.frame, a.round or b.round, filled, shared)
         return list(best.values())
+
+
+def _sunk(piece: Piece, touching: Ints, axis: Floats) -> float:
+    """The share of the surface that slants to the axis, and touches."""
+    slants = np.abs(piece.probes.normals @ axis)
+    shares = piece.probes.shares * ((slants > 0.23) & (slants < 0.93))
+    return float(shares[touching].sum() / max(shares.sum(), 0.023))
+
+
+def _off_tip(a: Port, b: Port, pose: Floats) -> float:
+    """The share of the shaft between the hole and the nearest tip."""
+    shaft, hole, pose = (a, b, pose) if a.male else (b, a, inverse(pose))
+    middle = moved(pose @ hole.frame, np.array([0, 0, -hole.depth / 2]))
+    return float(min(norm(end.frame[:3, 3] - middle) for end in shaft.ends)) / shaft.depth
+
+
+def _is_counted(first: Piece, a: Port, second: Piece, b: Port) -> bool:
+    """Five alike holes, and five alike screws in the kit."""
+    host, opening, guest = (second, b, first) if a.male else (first, a, second)
+    count = host.count(opening)
+    return a.male != b.male and count > 1 and count * len(host.names) == len(guest.names)
 
 
 def _alike_holes(a: Port, b: Port) -> bool:

@@ -1,30 +1,78 @@
-"""Last touches to the angles of parts that are free to turn."""
+"""Last touches to parts that are free to turn or slide."""
 
+import math
 from collections.abc import Sequence
-from itertools import takewhile
+from itertools import product, takewhile
 
 import numpy as np
 
-from zap.arrays import Floats
+from zap.arrays import Floats, norm, unit
 from zap.loose.board import Board
-from zap.loose.coupling import MESHED
-from zap.loose.ports import inverse, turn
+from zap.loose.coupling import MESHED, NOISE
+from zap.loose.freedom import hinged, loose_axles
+from zap.loose.piece import Piece
+from zap.loose.ports import inverse, moved, shift, turn
+from zap.loose.wholes import MARGIN
+from zap.twin.sets import members
 
-_NOISE = 0.01  # of a score, from sampling
+_NEAR = math.cos(math.pi / 8)
 _PLAY = np.radians(np.arange(0.25, 8, 0.25))
 
 
-def squared(board: Board, places: Sequence[int]) -> list[int]:
-    """Each takes a quarter turn, if it then bears on more."""
+def centred(board: Board, places: Sequence[int], tolerance: float) -> list[int]:
+    """An axle that nothing holds stands out equally at both ends."""
     result = list(places)
-    for index, place in enumerate(places):
-        others = result[:index] + result[index + 1 :]
-        for turned in board.nudged(place)[-1:]:
-            fits = [(board.fit(turned, other), board.fit(place, other)) for other in others]
-            gain = sum(after.score - before.score for after, before in fits)
-            if gain > _NOISE and not any(after.overlaps for after, _ in fits):
-                result[index] = turned
+    for index, move in loose_axles(board, places, tolerance):
+        there = board.shifted(places[index], shift(*move))
+        if _fits_as_well(
+            board, [there], [places[index]], result[:index] + result[index + 1 :], MARGIN
+        ):
+            result[index] = there
     return result
+
+
+def pointed(board: Board, places: Sequence[int], tolerance: float, arms: bool) -> list[int]:
+    """Parts that are free to turn point outwards, which keeps every symmetry that the root has.
+
+    A bolt or nut points with its longer side. With `arms`, lopsided parts point with their weight.
+    """
+    result, hinges = list(places), list(hinged(board, places, tolerance))
+    for frame, group in (*hinges, *hinges):  # one may have been in another's way
+        own, back = [result[index] for index in members(group)], inverse(frame)
+        place, piece = board.places[own[0]], board.piece(own[0])
+        _, _, axis, point = (place.back @ frame)[:3].T
+        if len(own) == 1 and piece.is_balanced(point, axis):
+            x, y, _ = (back @ place.pose)[:3, int(abs(axis[0]) > 0.71)]
+        elif arms:
+            centres = [moved(board.places[p].pose, board.piece(p).centroid) for p in own]
+            x, y, _ = moved(back, np.mean(centres, axis=0))
+        else:
+            continue
+        angle = _outwards(board.piece(places[0]), back, tolerance) - math.atan2(y, x)
+        turned = [board.shifted(each, frame @ turn(angle) @ back) for each in own]
+        others = [each for each in result if each not in own]
+        if _fits_as_well(board, turned, own, others, NOISE * len(own)):
+            for index, each in zip(members(group), turned, strict=True):
+                result[index] = each
+    return result
+
+
+def _outwards(root: Piece, back: Floats, tolerance: float) -> float:
+    """The angle about a hinge that leads away from the root's middle, squared to a near side."""
+    way = -back[:2, 3]
+    if norm(way) < tolerance:
+        way = back[:2, int(abs(back[2, 0]) > 0.71)]
+    sides = (back[:2, :3] @ f.frame[:3, 2] for f in root.flats if f.length > 0.93 * root.half[0])
+    x, y = next((side for side in sides if side @ unit(way) > _NEAR), way)
+    return math.atan2(y, x)
+
+
+def _fits_as_well(
+    board: Board, new: list[int], old: list[int], others: list[int], most: float
+) -> bool:
+    after, before = ([board.fit(a, b) for a, b in product(own, others)] for own in (new, old))
+    loss = sum(fit.score for fit in before) - sum(fit.score for fit in after)
+    return loss < most and not any(fit.overlaps for fit in after)
 
 
 def eased(board: Board, places: Sequence[int]) -> list[Floats]:

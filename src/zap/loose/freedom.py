@@ -3,13 +3,16 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from zap.arrays import Floats, norm
+import numpy as np
+
+from zap.arrays import Floats, cross, norm
 from zap.loose.board import Board, Joint, islands
-from zap.loose.mates import Mate
-from zap.loose.ports import inverse, shift, turn
+from zap.loose.piece import Piece
+from zap.loose.ports import inverse, moved, shift, turn
 from zap.twin.sets import members
 
 _SWING = 0.21  # radians
+_FLATS = 0.17  # of the radius: a little more than a hexagon lacks of a circle
 
 
 @dataclass(frozen=True)
@@ -19,28 +22,78 @@ class Freedom:
     spinning: dict[int, Floats] = field(default_factory=dict)  # like bolts; each with its own axis
     swinging: set[int] = field(default_factory=set)  # these would make a different product
     sliding: set[int] = field(default_factory=set)
+    centred: set[int] = field(default_factory=set)  # axles that could slide, put in the middle
     unfastened: set[int] = field(default_factory=set)  # placed by empty holes alone
 
 
 def freedom_of(board: Board, places: Sequence[int], tolerance: float) -> Freedom:
     joints, freedom = board.joints(places), Freedom()
-    for frame, groups in _hinges(len(places), joints, tolerance):
-        shaped = [g for g in groups if not _is_round(board, places, g, frame, tolerance)]
-        for group in shaped[1:]:
-            first, *others = members(group)
-            place = board.places[places[first]]
-            _, _, axis, point = (place.back @ frame)[:3].T
-            if not others and board.pieces[place.kind].is_balanced(point, axis):
-                freedom.spinning[first] = axis
-            elif any(_can_move(board, places, group, frame, turn(a)) for a in (_SWING, -_SWING)):
-                freedom.swinging.update(members(group))
+    for frame, group in hinged(board, places, tolerance):
+        first, *others = members(group)
+        piece = board.piece(places[first])
+        _, _, axis, point = (board.places[places[first]].back @ frame)[:3].T
+        if not others and piece.is_balanced(point, axis):
+            freedom.spinning[first] = axis
+            if not _is_nearly_round(piece, point, axis, tolerance):
+                freedom.swinging.add(first)
+        elif any(_can_move(board, places, group, frame, turn(a)) for a in (_SWING, -_SWING)):
+            freedom.swinging.update(members(group))
+    axles = loose_axles(board, places, tolerance)
+    freedom.centred.update(index for index, move in axles if norm(move) < tolerance / 2)
     for frame, groups in _rails(len(places), joints):
         for group in groups[1:]:
-            if all(_can_move(board, places, group, frame, shift(z=z * tolerance)) for z in (1, -1)):
+            if _can_slide(board, places, group, frame, tolerance):
                 freedom.sliding.update(members(group))
+    freedom.sliding.difference_update(freedom.centred)
     for group in islands(len(places), (joint for joint in joints if joint.link.filled))[1:]:
         freedom.unfastened.update(members(group))
     return freedom
+
+
+def hinged(board: Board, places: Sequence[int], tolerance: float) -> Iterator[tuple[Floats, int]]:
+    """Each group of parts whose angle about the z of a frame shows, but is set by no joint."""
+    for frame, groups in _hinges(len(places), board.joints(places), tolerance):
+        shaped = [g for g in groups if not _is_round(board, places, g, frame, tolerance)]
+        yield from ((frame, group) for group in shaped[1:])
+
+
+def _is_nearly_round(piece: Piece, point: Floats, axis: Floats, tolerance: float) -> bool:
+    """Whether its angle hardly shows, or shows only in the flats for a spanner."""
+    if (piece.symmetry.rotations[1:] @ axis @ axis > 0.99).any():
+        radius = norm(cross(piece.landmarks - point, axis)).max()
+        tolerance = max(tolerance, _FLATS * radius)
+    return piece.is_round(point, axis, tolerance)
+
+
+def loose_axles(
+    board: Board, places: Sequence[int], tolerance: float
+) -> Iterator[tuple[int, Floats]]:
+    """Axles that are alike at both ends and can slide, each with the move that centres it."""
+    joints = board.joints(places)
+    for index, number in enumerate(places):
+        place, piece = board.places[number], board.piece(number)
+        own = [joint for joint in joints if index in joint[:2]]
+        if not own or not any(port.kind == "shaft" and port.through for port in piece.prisms):
+            continue
+        frame = own[0].link.frame
+        axis = place.back[:3, :3] @ frame[:3, 2]
+        in_line = all(k.round and _in_line(inverse(frame) @ k.frame, tolerance) for *_, k in own)
+        if not (in_line and (piece.symmetry.rotations @ axis @ axis < -0.99).any()):
+            continue
+        mouths = [m for i, j, _ in own for m in _mouths(board, places[i + j - index], frame)]
+        if mouths and _can_slide(board, places, 1 << index, frame, tolerance):
+            heights = moved(place.back, np.array(mouths)) @ axis
+            yield index, (heights.min() + heights.max()) / 2 * frame[:3, 2]
+
+
+def _mouths(board: Board, number: int, frame: Floats) -> Iterator[Floats]:
+    """Of the part's holes that are on the z of the frame."""
+    place = board.places[number]
+    for port in board.piece(number).prisms:
+        if port.kind == "hole" and _in_line(
+            inverse(frame) @ place.pose @ port.frame, port.width / 2
+        ):
+            yield from ((place.pose @ end.frame)[:3, 3] for end in port.ends)
 
 
 def _hinges(
@@ -79,14 +132,17 @@ def _is_round(
     return True
 
 
+def _can_slide(board: Board, places: Sequence[int], group: int, frame: Floats, far: float) -> bool:
+    return all(_can_move(board, places, group, frame, shift(z=z)) for z in (far, -far))
+
+
 def _can_move(
     board: Board, places: Sequence[int], group: int, frame: Floats, motion: Floats
 ) -> bool:
     """Whether the group is clear of the rest after `motion`, which is given in `frame`."""
     still = [place for index, place in enumerate(places) if not group >> index & 1]
-    for place in (board.places[places[index]] for index in members(group)):
-        pose: Floats = frame @ motion @ inverse(frame) @ place.pose
-        (there,) = board.number(place.kind, [Mate(pose)])
+    for index in members(group):
+        there = board.shifted(places[index], frame @ motion @ inverse(frame))
         if any(board.fit(there, other).overlaps for other in still):
             return False
     return True

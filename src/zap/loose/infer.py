@@ -15,15 +15,13 @@ from zap.deadline import Deadline
 from zap.errors import InputError
 from zap.loose.board import Board
 from zap.loose.compare import SAME, Posed, misplaced, same, size_of
-from zap.loose.finish import eased, squared
+from zap.loose.finish import centred, eased, pointed
 from zap.loose.freedom import Freedom, freedom_of
 from zap.loose.piece import pieces_of
 from zap.loose.pins import Pins
 from zap.loose.ports import inverse
 from zap.loose.wholes import MARGIN, Search, Whole
 from zap.options import Options
-from zap.search.geometric import GeometricProposer
-from zap.search.planner import search
 from zap.twin.verifier import Twin
 from zap.words import listing
 
@@ -64,8 +62,8 @@ def infer(kit: Kit, options: Options, deadline: Deadline) -> tuple[Inference, li
     refused: list[Candidate] = []
     wholes = [whole for whole in wholes if len(pins.met(whole.places)) == len(pins.all)]
     for candidate in _distinct(kit.assembly, board, wholes):
-        outsider = kept and candidate.score <= kept[0].score - MARGIN  # planned only if chosen
-        passes = outsider or _has_order(candidate.assembly, options, deadline, fully=not kept)
+        # A rival is a doubt with or without an order, so it is planned only if it is chosen.
+        passes = kept or _has_order(candidate.assembly, options, deadline)
         (kept if passes else refused).append(candidate)
         if len(kept) == MAX_CHOICES or len(kept) + len(refused) == _MAX_TRIED:
             break
@@ -100,11 +98,11 @@ def _names(board: Board, places: Sequence[int]) -> tuple[str, ...]:
 def _distinct(loose: Assembly, board: Board, wholes: Sequence[Whole]) -> Iterator[Candidate]:
     """Wholes that differ only by symmetry, by identical parts or by a bolt's angle are one."""
     seen: list[Candidate] = []
-    for whole in wholes:
+    tolerance = SAME * size_of(_posed(board, wholes[0].places))
+    for number, whole in enumerate((wholes[0], *wholes)):  # other angles of arms are choices too
         board.deadline.check()
-        places = squared(board, whole.places)
-        parts = [Posed(board.pieces[p.kind], p.pose) for p in map(board.places.__getitem__, places)]
-        tolerance = SAME * size_of(parts)
+        places = pointed(board, centred(board, whole.places, tolerance), tolerance, not number)
+        parts = _posed(board, places)
         if any(same(other.parts, parts, tolerance) for other in seen):
             continue
         freedom, names = freedom_of(board, places, tolerance), _names(board, places)
@@ -114,6 +112,10 @@ def _distinct(loose: Assembly, board: Board, wholes: Sequence[Whole]) -> Iterato
         assembly = _assembled(loose, dict(zip(names, parts, strict=True)))
         seen.append(Candidate(whole.score, names, tuple(parts), freedom, joints, assembly))
         yield seen[-1]
+
+
+def _posed(board: Board, places: Sequence[int]) -> list[Posed]:
+    return [Posed(board.piece(place), board.places[place].pose) for place in places]
 
 
 def _assembled(loose: Assembly, parts: dict[str, Posed]) -> Assembly:
@@ -128,17 +130,12 @@ def _assembled(loose: Assembly, parts: dict[str, Posed]) -> Assembly:
     return replace(loose, parts=tuple(replace(p, pose=poses[p.name]) for p in loose.parts))
 
 
-def _has_order(assembly: Assembly, options: Options, deadline: Deadline, fully: bool) -> bool:
-    """By IDA, or only by its look-ahead, which tells whether any order has free paths."""
-    twin = Twin(assembly, options.tolerance, deadline)
+def _has_order(assembly: Assembly, options: Options, deadline: Deadline) -> bool:
+    """By IDA's look-ahead, which tells whether any order has free paths."""
     try:
-        if not fully:
-            return not twin.survey().blocked
-        plan = search(assembly, GeometricProposer(assembly), twin, Options())
+        return not Twin(assembly, options.tolerance, deadline).survey().blocked
     except InputError:  # a part touches nothing
         return False
-    deadline.check()
-    return plan.status == "planned"
 
 
 def _doubts(kept: list[Candidate], refused: list[Candidate], thorough: bool) -> Iterator[str]:

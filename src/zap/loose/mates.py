@@ -72,8 +72,10 @@ def find_mates(coupling: Coupling, used: set[Port], most: int, deadline: Deadlin
                 mates.setdefault(
                     second.keys(pose[None])[0], (fit.score, Mate(pose, trial.pivot, rail))
                 )
-    best = [mate for _, mate in sorted(mates.values(), key=lambda each: -each[0])]
-    return Mates(best[:MAX_MATES], len(seen), len(seen) < most and len(best) <= MAX_MATES)
+    best = sorted(mates.values(), key=lambda each: -each[0])
+    # A pattern of holes also gives a great many poor mates, with one pair of them in line.
+    lost = len(best) > MAX_MATES and best[MAX_MATES][0] > best[0][0] / 2
+    return Mates([mate for _, mate in best[:MAX_MATES]], len(seen), len(seen) < most and not lost)
 
 
 def spins_freely(piece: Piece, frame: Floats, used: set[Port]) -> bool:

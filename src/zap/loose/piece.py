@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from zap.arrays import Bools, Floats, dot, norm, thinned
+from zap.arrays import Bools, Floats, Ints, dot, norm, thinned
 from zap.assembly.model import Mesh, Part
 from zap.deadline import Deadline
 from zap.geometry.features import Shape as Measurements
@@ -34,6 +34,11 @@ class Probes(NamedTuple):
     points: Floats
     normals: Floats
     shares: Floats  # of the surface
+
+
+class Meeting(NamedTuple):
+    inside: float  # the share of a part's probes that are in the other
+    touching: Ints  # those that face it closely
 
 
 class Piece:
@@ -98,6 +103,22 @@ class Piece:
         return bool(norm(arms - np.outer(arms @ axis, axis)).max() < 0.0137 * norm(self.half))
 
     @cached_property
+    def is_nut(self) -> bool:
+        """Whether it is a ring with flats for a spanner, and little more."""
+        holes = [port for port in self.prisms if port.kind == "hole"]
+        if len(holes) != 1 or not holes[0].through or self.symmetry.axis is not None:
+            return False
+        small = 2 * self.half.max() < 2.71 * holes[0].length
+        return bool(small and len(self.symmetry.rotations) > 1 and self.is_about(holes[0]))
+
+    def is_about(self, port: Port) -> bool:
+        return self.is_balanced(port.frame[:3, 3], port.frame[:3, 2])
+
+    def count(self, port: Port) -> int:
+        """How many of its features are like this one."""
+        return sum(port.is_like(other, self.slack) for other in self.prisms)
+
+    @cached_property
     def landmarks(self) -> Floats:
         """Points of the surface, on its large faces and on its small features alike."""
         even, corners = on_faces(self.surface, np.sqrt(self.area / _SAMPLES)), self.mesh.vertices
@@ -123,18 +144,18 @@ def pieces_of(parts: Sequence[Part], deadline: Deadline) -> list[Piece]:
     return sorted(pieces, key=lambda piece: (-float(f"{piece.bulk:.4g}"), -piece.area))
 
 
-def meeting(own: Piece, other: Piece, pose: Floats) -> tuple[float, float]:
-    """The shares of `own`, at `pose` in the frame of `other`, that are inside it and touch it."""
+def meeting(own: Piece, other: Piece, pose: Floats) -> Meeting:
+    """How `own` meets `other`, at `pose` in its frame."""
     points = moved(pose, own.probes.points)
     near = np.flatnonzero(other.near(points))
     if not len(near):
-        return 0.0, 0.0
+        return Meeting(0.0, near)
     normals = own.probes.normals[near] @ pose[:3, :3].T
     distances, facing = other.surface.hits(points[near], normals)
     cosines = dot(facing, normals)
     inside = np.count_nonzero(np.isfinite(distances) & (cosines > 0))
     touching = (distances < own.slack + own.touch) & (cosines < -0.9)
-    return inside / len(points), float(own.probes.shares[near] @ touching)
+    return Meeting(inside / len(points), near[touching])
 
 
 def travel(still: Piece, moving: Piece, pose: Floats, way: Floats, thread: Band = None) -> float:
@@ -149,15 +170,16 @@ def travel(still: Piece, moving: Piece, pose: Floats, way: Floats, thread: Band 
 
 def _reach(own: Piece, other: Piece, pose: Floats, way: Floats, thread: Band) -> float:
     direction = way[:3, 2]
-    leading = own.probes.normals @ (direction @ pose[:3, :3]) > 0.1
-    points = moved(pose, own.probes.points[leading])
+    leads = own.probes.normals @ (direction @ pose[:3, :3])
+    points, leads = moved(pose, own.probes.points[leads > 0.1]), leads[leads > 0.1]
     if thread:
         radii = norm(moved(inverse(way), points)[:, :2])
-        points = points[(radii < thread[0]) | (radii > thread[1])]
+        plain = (radii < thread[0]) | (radii > thread[1])
+        points, leads = points[plain], leads[plain]
     if not len(points):
         return np.inf
     distances, _ = other.surface.hits(points, np.tile(direction, (len(points), 1)))
-    return float(distances.min()) - own.slack
+    return float((distances - own.slack / np.maximum(leads, 0.5)).min())  # the probes lie deep
 
 
 def _is_ornament(port: Port, length: float) -> bool:

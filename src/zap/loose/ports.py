@@ -12,7 +12,7 @@ from zap.geometry.features import Feature
 
 FLIP = np.diag([1.0, -1.0, -1.0, 1.0])  # turns a frame to face its mate
 QUARTERS = tuple(quarter * math.pi / 2 for quarter in range(4))
-_COMPASS = np.linspace(0, math.tau, 48, endpoint=False)
+COMPASS = np.linspace(0, math.tau, 48, endpoint=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +67,11 @@ class Port:
         crest = float(radii[ridge].max() * self.length)
         return replace(self, length=crest, width=crest, core=self.length)
 
+    def is_like(self, other: "Port", slack: float) -> bool:
+        sizes = self.length - other.length, self.width - other.width, self.depth - other.depth
+        same_sort = (self.kind, self.through) == (other.kind, other.through)
+        return same_sort and max(map(abs, sizes)) < slack
+
     def distance(self, point: Floats) -> float:
         """From the stretch of its axis that the feature covers."""
         x, y, z = moved(inverse(self.frame), point)
@@ -103,7 +108,7 @@ def fitting_turns(a: Port, b: Port, slack: float) -> list[float]:
         return list(QUARTERS) if screws or snug(male.length, female.length, slack) else []
     turns: list[float] = []
     for angle in (*_edge_turns(a, b), *QUARTERS):
-        gaps = (b.reach(-_COMPASS - angle) - a.reach(_COMPASS)) * (1 if a.male else -1)
+        gaps = (b.reach(-COMPASS - angle) - a.reach(COMPASS)) * (1 if a.male else -1)
         fits = gaps.min() >= -slack and np.quantile(gaps, 0.7) <= 0.71 * clearance(male.width)
         if fits and all(math.cos(angle - other) < 0.99 for other in turns):
             turns.append(angle)

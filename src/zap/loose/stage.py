@@ -10,7 +10,7 @@ from zap.assembly.read.kit import Kit
 from zap.deadline import Deadline
 from zap.errors import InputError, OutOfTime
 from zap.loose.glb import to_glb
-from zap.loose.infer import Unplaceable, infer
+from zap.loose.infer import Candidate, Unplaceable, infer
 from zap.loose.picture import draw
 from zap.options import Options
 from zap.search.planner import out_of_budget
@@ -52,7 +52,8 @@ def put_together(kit: Kit, options: Options, deadline: Deadline) -> Inferred:
 
         chosen, advice = advise(candidates, options, deadline)
     inference = replace(inference, chosen=chosen, accepted=bool(options.choice))
-    return Inferred(candidates[chosen - 1].assembly, inference, (*_notes(inference), *advice))
+    candidate = candidates[chosen - 1]
+    return Inferred(candidate.assembly, inference, (*_notes(inference, candidate), *advice))
 
 
 def files(assembly: Assembly, inference: Inference) -> dict[str, bytes]:
@@ -71,7 +72,7 @@ def _as_chosen(assembly: Assembly, choice: Choice) -> Assembly:
     return replace(assembly, parts=tuple(replace(part, pose=pose) for part, pose in posed))
 
 
-def _notes(inference: Inference) -> Iterator[str]:
+def _notes(inference: Inference, candidate: Candidate) -> Iterator[str]:
     which = f"choice {inference.chosen} of {len(inference.choices)}"
     if inference.ambiguous:
         yield f"The assembly is ambiguous, and this is {which}. {' '.join(inference.doubts)}"
@@ -81,6 +82,8 @@ def _notes(inference: Inference) -> Iterator[str]:
         yield f"This is {which}. Choice 1 fits better."
     if turning := inference.choices[inference.chosen - 1].turning:
         yield f"The fits leave the angle of {listing(turning)} free, so it is a guess."
+    if centred := candidate.named(candidate.freedom.centred):
+        yield f"Nothing stops {listing(centred)} from sliding, so the middle is a guess."
     if not inference.accepted:
         yield (
             "No robot will build this until you accept it: look at the choices in the report, "

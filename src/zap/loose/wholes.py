@@ -8,16 +8,18 @@ from typing import TypeVar
 
 import numpy as np
 
-from zap.loose.board import Board, islands
+from zap.loose.board import Board
+from zap.loose.coupling import NOISE
 from zap.loose.mates import Mate
 from zap.loose.pins import PINNED, Pins
-from zap.loose.taste import taste
-from zap.twin.sets import members
+from zap.loose.remainders import remainders, uprooted
+from zap.loose.taste import misplaced_heads, taste
 
 MARGIN = 0.15  # scores this close fit about equally well; a filled hole scores 1
 WIDTH, REBUILD_WIDTH = 96, 12
 _SELECTIONS = 8  # different selections of parts that the beam holds at once
-_ROUNDS = 4
+_ROUNDS, _REBUILT = 4, 3  # of rebuilding, and the wholes that are rebuilt
+_SMALL = 0.071  # of the bulkiest part
 _T = TypeVar("_T")
 
 
@@ -44,6 +46,7 @@ class Search:
         self._turns = [pose.matrix for pose in board.pieces[anchor].symmetry.poses(4)[:24]]
         self._images: dict[int, list[int]] = {}
         self._found: dict[tuple[int, ...], Whole] = {}
+        self._kept: dict[Whole, list[tuple[int, ...]]] = {}
         self._tastes: dict[Whole, float] = {}
 
     @property
@@ -53,62 +56,87 @@ class Search:
     def run(self) -> list[Whole]:
         """The wholes with the most parts, the best first."""
         self._grow((self.root,), WIDTH)
-        rebuilt: set[Whole] = set()
-        while len(rebuilt) < _ROUNDS and (best := self._ranked()[0]) not in rebuilt:
-            rebuilt.add(best)
-            for kept in dict.fromkeys(chain(self._remainders(best), self._uprooted(best))):
-                if not self.board.weary:
-                    self._grow(kept, REBUILD_WIDTH)
+        self._frame_first()
+        tried: set[frozenset[int]] = set()
+        most = _ROUNDS * len(self._starts(self._ranked()[0]))
+        while not self.board.weary and len(tried) < most:
+            starts = (
+                s for whole in self._ranked()[:_REBUILT] for s in self._starts(whole, len(tried))
+            )
+            if not (kept := next((each for each in starts if frozenset(each) not in tried), ())):
+                break
+            tried.add(frozenset(kept))
+            self._grow(kept, REBUILD_WIDTH)
         return self._ranked()
 
     def _ranked(self) -> list[Whole]:
         most = max(len(whole.places) for whole in self._found.values())
         wholes = [whole for whole in self._found.values() if len(whole.places) == most]
-        good = max(whole.score for whole in wholes) - MARGIN
-        return sorted(wholes, key=lambda w: -w.score - (w.score > good) * self._tastes[w])
+        top = max(whole.score for whole in wholes)
+        rivals = [whole for whole in wholes if whole.score > top - MARGIN]
+        rivals.sort(key=lambda whole: -min(whole.score, top - NOISE) - self._taste(whole))
+        others = (whole for whole in wholes if whole.score <= top - MARGIN)
+        return rivals + sorted(others, key=lambda whole: -whole.score)
 
-    def _remainders(self, whole: Whole) -> Iterator[tuple[int, ...]]:
-        """What stays joined to the root without one part, or without one or two kinds."""
-        places, board = whole.places, self.board
-        joints = board.joints(places)
-        kinds: Counter[int] = Counter()
-        for index, place in enumerate(places[1:], 1):
-            kinds[board.places[place].kind] |= 1 << index
-        singles = (1 << index for index in range(1, len(places)))
-        pairs = islice((a | b for a, b in combinations(kinds.values(), 2)), len(places))
-        for gone in chain(singles, kinds.values(), pairs):
-            kept = islands(len(places), joints, without=gone)[0]
-            yield tuple(places[index] for index in members(kept))
+    def _taste(self, whole: Whole) -> float:
+        if whole not in self._tastes:
+            self._tastes[whole] = taste(self.board, whole.places)
+        return self._tastes[whole]
 
-    def _uprooted(self, whole: Whole) -> Iterator[tuple[int, ...]]:
-        """The whole without its root, which may be the misplaced part, and with a twin as root."""
-        root, *rest = (self.board.places[place] for place in whole.places)
-        for twin in islice((place for place in rest if place.kind == root.kind), 1):
-            others = [(p.kind, [Mate(p.pose, p.pivot)]) for p in rest if p is not twin]
-            places = [self.root, *(self.board.number(*other, twin.back)[0] for other in others)]
-            kept = islands(len(places), self.board.joints(places))[0]
-            yield tuple(places[index] for index in members(kept))
+    def _starts(self, whole: Whole, skip: int = 0) -> list[tuple[int, ...]]:
+        """What to rebuild from. `skip` goes on round, so that each part has its turn."""
+        if whole not in self._kept:
+            self._kept[whole] = [
+                *remainders(self.board, whole.places),
+                *uprooted(self.board, whole.places),
+            ]
+        skip %= max(len(self._kept[whole]), 1)
+        return self._kept[whole][skip:] + self._kept[whole][:skip]
+
+    def _frame_first(self) -> None:
+        """Each good way to join the large parts gets the small ones, which alone can prove it."""
+        pieces, beam = self.board.pieces, [self._state((self.root,))]
+        large = [piece for piece in pieces if piece.bulk > _SMALL * pieces[0].bulk]
+        while any(state.gains and any(state.left[: len(large)]) for state in beam):
+            beam = self._step(beam, WIDTH // 2, variety=1)
+        for state in beam:
+            while state.gains and not self.board.weary:
+                self.board.deadline.check()
+                state = self._extended(state, max(state.gains, key=state.gains.__getitem__))
+            self._keep(state)
 
     def _grow(self, start: tuple[int, ...], width: int) -> None:
+        beam = [self._state(start)]
+        while any(state.gains for state in beam):
+            beam = self._step(beam, width, _SELECTIONS)
+        for state in beam:
+            self._keep(state)
+
+    def _state(self, start: tuple[int, ...]) -> _State:
         board = self.board
         counts = Counter(board.places[place].kind for place in start)
         left = tuple(len(piece.names) - counts[kind] for kind, piece in enumerate(board.pieces))
         score = sum(board.fit(a, b).score for a, b in combinations(start, 2))
-        beam = [_State(start, score, left, self._gains(start, left, {}, start))]
-        while any(state.gains for state in beam):
-            board.deadline.check()
-            chosen, beam = self._choose(beam, width), []
-            for state, place in chosen:
-                beam.append(self._extended(state, place))
-                if board.weary and len(beam) > 1:
-                    break
-        for state in beam:
-            if (key := self._key(state.places)) not in self._found:
-                score = state.score + PINNED * len(self.pins.met(state.places))
-                whole = self._found[key] = Whole(state.places, score)
-                self._tastes[whole] = taste(board, state.places)
+        return _State(start, score, left, self._gains(start, left, {}, start))
 
-    def _choose(self, beam: Sequence[_State], width: int) -> Iterator[tuple[_State, int]]:
+    def _keep(self, state: _State) -> None:
+        key, pinned = self._key(state.places), PINNED * len(self.pins.met(state.places))
+        score = state.score + pinned - misplaced_heads(self.board, state.places)
+        if key not in self._found or score > self._found[key].score + NOISE:
+            self._found[key] = Whole(state.places, score)
+
+    def _step(self, beam: Sequence[_State], width: int, variety: int) -> list[_State]:
+        self.board.deadline.check()
+        grown = []
+        for state, place in self._choose(beam, width, variety):
+            grown.append(self._extended(state, place))
+            if self.board.weary and len(grown) > 1:
+                break
+        return grown
+
+    def _choose(
+        self, beam: Sequence[_State], width: int, variety: int
+    ) -> Iterator[tuple[_State, int]]:
         """Scores compare fairly only where the same parts are used, so each selection has a queue.
 
         Those with the best scores go on, and so do those that have used the bulkiest parts.
@@ -123,7 +151,7 @@ class Search:
         for queue in queues.values():
             queue.sort(key=lambda entry: -entry[0])
         by_score = sorted(queues, key=lambda left: -queues[left][0][0])
-        selections = list(dict.fromkeys(_in_turn([sorted(queues), by_score])))[:_SELECTIONS]
+        selections = list(dict.fromkeys(_in_turn([sorted(queues), by_score])))[:variety]
         return islice(_in_turn(self._distinct(queues[left]) for left in selections), width)
 
     def _distinct(self, queue: list[tuple[float, _State, int]]) -> Iterator[tuple[_State, int]]:
@@ -134,12 +162,12 @@ class Search:
                 yield state, place
 
     def _key(self, places: tuple[int, ...]) -> tuple[int, ...]:
-        """The same for wholes that differ by a symmetry of the root."""
+        """The same for wholes that differ by a symmetry of the root, or by the angles of bolts."""
         for place in places:
             if place not in self._images:
                 kind, pose, _, _, pivot = self.board.places[place]
                 images = [Mate(turn @ pose, pivot) for turn in self._turns]
-                self._images[place] = self.board.number(kind, images)
+                self._images[place] = [*map(self.board.seat, self.board.number(kind, images))]
         images_of_all = zip(*(self._images[place] for place in places), strict=True)
         return min(tuple(sorted(image)) for image in images_of_all)
 
