@@ -24,13 +24,14 @@ from zap.bench.cases import find_cases
 from zap.nodes.client import Client
 from zap.nodes.graph import NODES
 
-NAMES = [
-    "asap_beam",
-    "ikea_table_torsby_1549",
-    "fabrica_plumbers_block",
-    "ikea_bookcase_expedit_0374",
-    "lta_tetris_1",
-]
+# CPU seconds on one core: ASAP at commit 3727e71, dfs, heur-out, no grasps.
+ASAP = {
+    "asap_beam": 114,
+    "ikea_table_torsby_1549": 53,
+    "fabrica_plumbers_block": 244,
+    "ikea_bookcase_expedit_0374": 150,
+    "lta_tetris_1": 93,
+}
 
 
 @contextmanager
@@ -87,7 +88,7 @@ def memory(client, nodes, goals, out):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="assemblies, with their manifest.json")
-    parser.add_argument("--names", nargs="*", default=NAMES)
+    parser.add_argument("--names", nargs="*", default=list(ASAP))
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--goals", type=int, default=200)
     args = parser.parse_args()

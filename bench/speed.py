@@ -1,6 +1,6 @@
-"""CPU time beside ASAP's, for the whole `zap plan` process and for the Python API once imported.
+"""Time beside ASAP's and the paper's method's, through each interface.
 
-python bench/speed.py ASSEMBLIES
+source install/setup.bash && python bench/speed.py ASSEMBLIES
 """
 
 import argparse
@@ -15,18 +15,16 @@ from statistics import geometric_mean, median
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
-from zap import Options, plan
-from zap.bench.cases import find_cases
+from graph import ASAP, started, timed
+from paper import ForwardSearch
 
-# Seconds on one core: ASAP at commit 3727e71, dfs, heur-out, no grasps.
-ASAP = {
-    "asap_beam": 114,
-    "ikea_table_torsby_1549": 53,
-    "fabrica_plumbers_block": 244,
-    "ikea_bookcase_expedit_0374": 150,
-    "lta_tetris_1": 93,
-}
-RUNS = 5
+from zap import Options, plan
+from zap.assembly.read import read_assembly
+from zap.bench.cases import find_cases
+from zap.deadline import Deadline
+from zap.errors import OutOfTime
+
+RUNS, PATIENCE = 5, 120
 ZAP = Path(sys.executable).with_name("zap")
 
 
@@ -37,30 +35,57 @@ def process_seconds(*arguments):
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
+def command_seconds(case, out):
+    return process_seconds("plan", case.source, "--units", case.units, "--out", out)
+
+
 def api_seconds(case, out):
     start = time.process_time()
     plan(case.source, Options(units=case.units), out=out)
     return time.process_time() - start
 
 
+def action_seconds(client, case, out):
+    """On the clock, as the client sees it."""
+    seconds, result = timed(client.plan, source=case.source, units=case.units, out=out)
+    assert not result.error_code, result.error_msg
+    return seconds
+
+
+def paper_seconds(case):
+    start = time.process_time()
+    try:
+        if not ForwardSearch(
+            read_assembly(case.source, case.units), Deadline.after(PATIENCE)
+        ).order():
+            print(f"The paper's method finds no order for {case.name}.")
+    except OutOfTime:
+        print(f"The paper's method runs out of time on {case.name}.")
+    return time.process_time() - start
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("assemblies", type=Path)
-    cases = [case for case in find_cases(parser.parse_args().assemblies) if case.name in ASAP]
-    print("| Assembly | ASAP | `zap plan` | Python API |\n|---|--:|--:|--:|")
-    rows = []
+    cases = [c for c in find_cases(parser.parse_args().assemblies.resolve()) if c.name in ASAP]
+    rows = {case.name: [ASAP[case.name], paper_seconds(case)] for case in cases}
     with tempfile.TemporaryDirectory() as scratch:
+        outs = [Path(scratch, str(run)) for run in range(RUNS)]
         for case in cases:
-            outs = [Path(scratch, f"{case.name}{run}") for run in range(2 * RUNS)]
-            command = ["plan", case.source, "--units", case.units, "--out"]
-            whole = median(process_seconds(*command, out) for out in outs[:RUNS])
-            api = median(api_seconds(case, out) for out in outs[RUNS:])
-            rows.append((ASAP[case.name], whole, api))
-            print(f"| {case.name} | {ASAP[case.name]} s | {whole:.2f} s | {api:.2f} s |")
-    asap, whole, api = map(geometric_mean, zip(*rows, strict=True))
-    print(f"| Geometric mean | {asap:.0f} s | {whole:.2f} s | {api:.2f} s |")
-    print(f"| Times as fast | | {asap / whole:.0f} | {asap / api:.0f} |")
-    print(f"Peak memory: {resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024:.0f} MB")
+            rows[case.name] += [median(command_seconds(case, out) for out in outs)]
+        peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
+        with started() as (client, _, _):
+            for case in cases:
+                rows[case.name] += [median(action_seconds(client, case, out) for out in outs)]
+        for case in cases:
+            rows[case.name] += [median(api_seconds(case, out) for out in outs)]
+    means = rows["Geometric mean"] = list(map(geometric_mean, zip(*rows.values(), strict=True)))
+    print("| Seconds | ASAP | The paper's method | `zap plan` | Plan action | Python API |")
+    print("|---" + "|--:" * 5 + "|")
+    for name, seconds in rows.items():
+        print(f"| {name} | {seconds[0]:.0f} | {' | '.join(f'{s:.2f}' for s in seconds[1:])} |")
+    print(f"| Times as fast as ASAP | {' | '.join(f'{means[0] / s:.0f}' for s in means)} |")
+    print(f"Peak memory of zap plan: {peak:.0f} MB")
     print(f"zap --help: {median(process_seconds('--help') for _ in range(RUNS)):.2f} s")
 
 

@@ -25,7 +25,7 @@ def overlap(a: Floats, b: Floats) -> Bools:
 def union(boxes: Floats) -> Floats:
     """The box round all the boxes, as one column. It meets nothing if there are none."""
     low, high = boxes[:3].min(axis=1, initial=np.inf), boxes[3:].max(axis=1, initial=-np.inf)
-    return np.concatenate([low, high]).reshape(6, 1)
+    return np.asarray(np.concatenate([low, high]).reshape(6, 1))
 
 
 def spatial_order(points: Floats) -> Ints:
