@@ -44,8 +44,7 @@ class Recovery:
 
     @property
     def misleads(self) -> bool:
-        rank = {"unambiguous": self.rank, "unambiguous but turns": self.rank_up_to_turns}
-        return rank.get(self.claim, 1) != 1
+        return self.claim.startswith("unambiguous") and self.rank != 1
 
     def __str__(self) -> str:
         return (

@@ -9,9 +9,9 @@ import numpy as np
 from zap.arrays import Floats, norm, unit
 from zap.loose.board import Board
 from zap.loose.coupling import MESHED, NOISE
-from zap.loose.freedom import hinged, loose_axles
+from zap.loose.freedom import FLATS, hinged, loose_axles
 from zap.loose.piece import Piece
-from zap.loose.ports import inverse, moved, shift, turn
+from zap.loose.ports import COMPASS, QUARTERS, inverse, moved, shift, turn
 from zap.loose.wholes import MARGIN
 from zap.twin.sets import members
 
@@ -39,31 +39,38 @@ def pointed(board: Board, places: Sequence[int], tolerance: float, arms: bool) -
     result, hinges = list(places), list(hinged(board, places, tolerance))
     for frame, group in (*hinges, *hinges):  # one may have been in another's way
         own, back = [result[index] for index in members(group)], inverse(frame)
-        place, piece = board.places[own[0]], board.piece(own[0])
-        _, _, axis, point = (place.back @ frame)[:3].T
-        if len(own) == 1 and piece.is_balanced(point, axis):
-            x, y, _ = (back @ place.pose)[:3, int(abs(axis[0]) > 0.71)]
-        elif arms:
-            centres = [moved(board.places[p].pose, board.piece(p).centroid) for p in own]
-            x, y, _ = moved(back, np.mean(centres, axis=0))
-        else:
-            continue
-        angle = _outwards(board.piece(places[0]), back, tolerance) - math.atan2(y, x)
-        turned = [board.shifted(each, frame @ turn(angle) @ back) for each in own]
         others = [each for each in result if each not in own]
-        if _fits_as_well(board, turned, own, others, NOISE * len(own)):
-            for index, each in zip(members(group), turned, strict=True):
-                result[index] = each
+        for angle in _turns(board, own, board.piece(places[0]), back, arms):
+            turned = [board.shifted(each, frame @ turn(angle) @ back) for each in own]
+            if _fits_as_well(board, turned, own, others, NOISE * len(own)):
+                for index, each in zip(members(group), turned, strict=True):
+                    result[index] = each
+                break
     return result
 
 
-def _outwards(root: Piece, back: Floats, tolerance: float) -> float:
-    """The angle about a hinge that leads away from the root's middle, squared to a near side."""
+def _turns(board: Board, own: list[int], root: Piece, back: Floats, arms: bool) -> list[float]:
+    """The turns about a hinge that would look meant, the best first. `back` leads to its frame."""
+    piece, pose = board.piece(own[0]), back @ board.places[own[0]].pose
+    _, _, axis, point = inverse(pose)[:3].T
+    if len(own) == 1 and piece.is_balanced(point, axis):
+        reach = (moved(pose, piece.landmarks)[:, :2] @ [np.cos(COMPASS), np.sin(COMPASS)]).max(0)
+        boxy = reach.min() < (1 - FLATS) * reach.max()  # so it is squared to the root at any cost
+        x, y, _ = pose[:3, int(abs(axis[0]) > 0.71)]
+        angle = _outwards(root, back, 0.0 if boxy else _NEAR) - math.atan2(y, x)
+        return [angle + QUARTERS[quarter] for quarter in (0, 2, 1, 3)]  # a thread may bar some
+    centres = [moved(board.places[each].pose, board.piece(each).centroid) for each in own]
+    x, y, _ = moved(back, np.mean(centres, axis=0))
+    return [_outwards(root, back, _NEAR) - math.atan2(y, x)] if arms else []
+
+
+def _outwards(root: Piece, back: Floats, cosine: float) -> float:
+    """The angle that leads away from the root's middle, squared to a side if one is that near."""
     way = -back[:2, 3]
-    if norm(way) < tolerance:
-        way = back[:2, int(abs(back[2, 0]) > 0.71)]
-    sides = (back[:2, :3] @ f.frame[:3, 2] for f in root.flats if f.length > 0.93 * root.half[0])
-    x, y = next((side for side in sides if side @ unit(way) > _NEAR), way)
+    way = unit(way if norm(way) > 4 * root.touch else back[:2, int(abs(back[2, 0]) > 0.71)])
+    normals = (back[:2, :3] @ f.frame[:3, 2] for f in root.flats if f.length > 0.93 * root.half[1])
+    sides = [normal for normal in normals if norm(normal) > 0.99 and normal @ way > cosine]
+    x, y = max(sides, key=lambda side: round(float(side @ way), 2), default=way)
     return math.atan2(y, x)
 
 

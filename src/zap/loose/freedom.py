@@ -12,7 +12,7 @@ from zap.loose.ports import inverse, moved, shift, turn
 from zap.twin.sets import members
 
 _SWING = 0.21  # radians
-_FLATS = 0.17  # of the radius: a little more than a hexagon lacks of a circle
+FLATS = 0.17  # of the radius: a little more than a hexagon lacks of a circle
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ def _is_nearly_round(piece: Piece, point: Floats, axis: Floats, tolerance: float
     """Whether its angle hardly shows, or shows only in the flats for a spanner."""
     if (piece.symmetry.rotations[1:] @ axis @ axis > 0.99).any():
         radius = norm(cross(piece.landmarks - point, axis)).max()
-        tolerance = max(tolerance, _FLATS * radius)
+        tolerance = max(tolerance, FLATS * radius)
     return piece.is_round(point, axis, tolerance)
 
 
