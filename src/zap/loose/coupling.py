@@ -14,7 +14,7 @@ from zap.loose.ports import COMPASS, Port, clearance, fitting_turns, inverse, mo
 ALIGNED_HOLES = 0.15
 FILLED_SLOT = 0.7
 MESHED = 0.5  # gears
-COUNTED = 0.25  # more, for one of several alike holes when the kit has as many of the part
+COUNTED = 0.3  # more, for one of several alike holes when the kit has as many of the part
 FLUSH = 0.5  # if two parts that share a hole pattern have the same outline all round
 SUNK = 0.3  # a cone in a cone, such as a countersunk head
 OFF_TIP = 0.3  # less, for a nut at the far end from the tip of its bolt

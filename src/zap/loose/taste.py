@@ -11,7 +11,7 @@ from zap.loose.ports import Port, moved
 
 SYMMETRY, SPREAD, GATHERED = 0.1, 0.05, 0.05  # for each part
 DOWNWARDS = 0.05  # for each bolt
-HEAD_UNDER = 0.2  # of the score, for each bolt
+HEAD_UNDER = 0.25  # of the score, for each bolt
 _MIRRORS = np.array(list(product((1, -1), repeat=3)))[1:]
 
 
