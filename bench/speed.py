@@ -54,10 +54,9 @@ def action_seconds(client, case, out):
 
 def paper_seconds(case):
     start = time.process_time()
+    assembly = read_assembly(case.source, case.units)
     try:
-        if not ForwardSearch(
-            read_assembly(case.source, case.units), Deadline.after(PATIENCE)
-        ).order():
+        if not ForwardSearch(assembly, Deadline.after(PATIENCE)).order():
             print(f"The paper's method finds no order for {case.name}.")
     except OutOfTime:
         print(f"The paper's method runs out of time on {case.name}.")

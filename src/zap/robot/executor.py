@@ -155,7 +155,7 @@ class Build:
         self._retries = regrasps = 0
         while True:
             try:
-                if self._attempt(step, hurried=regrasps >= _REGRASPS - 1):
+                if self._attempt(step, regrasps):
                     return
                 regrasps += 1
                 if regrasps > _REGRASPS:
@@ -165,17 +165,20 @@ class Build:
                 if self._retries > _RETRIES:
                     raise Stopped(miss.code, str(miss)) from None
 
-    def _attempt(self, step: Step, hurried: bool) -> bool:
-        """False if the part was only put down another way. `hurried` settles for any grasp."""
+    def _attempt(self, step: Step, regrasps: int) -> bool:
+        """False if the part was only put down another way."""
         self._enter("locate")
-        loose = self._eyes.locate(self._work, step.part)
+        loose, sure = self._eyes.locate(self._work, step.part)
         self._save(self._index)  # not sooner: a start by mistake must not erase the progress
         lying = loose.pop(step.part)
         work = self._site.world(self._work)
         world = work.plus(loose)
-        for steady in (True, False)[hurried:]:
+        if regrasps == _REGRASPS and not sure:
+            raise Stopped("perception", f"the cameras cannot tell how {step.part} lies")
+        for steady in (True, False) if regrasps < _REGRASPS - 1 else (False,):
             choices = Choices(self._site, step, work, loose, steady)
-            direct = choices.direct(lying.pose.matrix)
+            # A part whose telling feature is out of sight is laid another way, never guessed.
+            direct = choices.direct(lying.pose.matrix) if sure else None
             if carry := direct or choices.regrasp(lying.pose.matrix):
                 break
         else:

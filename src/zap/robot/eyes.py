@@ -25,8 +25,8 @@ class Eyes:
         self._robot = robot_solids(self._site.cell, joints, gap)
         self._frames = self._cameras.capture()
 
-    def locate(self, work: list[str], wanted: str) -> dict[str, Solid]:
-        """Every part that is not in the work. The pose of `wanted` is not in doubt."""
+    def locate(self, work: list[str], wanted: str) -> tuple[dict[str, Solid], bool]:
+        """Every part that is not in the work, and whether the pose of `wanted` is sure."""
         site = self._site
         parts = [part for part in site.assembly.parts if part.name not in work]
         for looks_left in reversed(range(_LOOKS)):
@@ -38,11 +38,11 @@ class Eyes:
                 if not looks_left:
                     raise Stopped("perception", str(error)) from error
             else:
-                confidence = next(found.confidence for found in seen if found.name == wanted)
-                if confidence >= (HIGH_CONFIDENCE if looks_left else 0.5):
-                    return {p.name: Solid(p.mesh, s.pose) for p, s in zip(parts, seen, strict=True)}
+                sure = next(s.confidence for s in seen if s.name == wanted) >= HIGH_CONFIDENCE
+                if sure or not looks_left:
+                    break
             self._frames = self._cameras.capture()
-        raise Stopped("perception", f"the cameras cannot tell how {wanted} lies; turn it over")
+        return {p.name: Solid(p.mesh, s.pose) for p, s in zip(parts, seen, strict=True)}, sure
 
     def verdict(self, name: str, work: list[str]) -> Verdict:
         """Whether a part is in its place."""
