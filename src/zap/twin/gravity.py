@@ -4,7 +4,6 @@ MuJoCo would collide each mesh as its convex hull. So each true contact point be
 one part and a small pad on the other, the real gap apart. The assembly's size is the unit length.
 """
 
-from collections.abc import Iterable
 from typing import Any
 
 import mujoco
@@ -20,6 +19,7 @@ _PLAY = 4e-4  # what a sliding fit has in reality, even where it is drawn with n
 # Gravity leans by 1.5°, one way and then another: no table is perfectly level.
 _GRAVITIES = -9.81 * np.array([(0.017, 0.019, 1.0), (-0.019, 0.017, 1.0)])
 _SLIPPERY = 0.05  # friction on steep faces: enough for that tilt, too little to clamp a part
+_PRELOAD = 2e-6  # so that a closed contact bears from the first step
 _BALL, _PAD = 0.01, 0.04
 _TIME_STEP, _STEPS_PER_LOOK, _LOOKS = 0.004, 8, 24
 _AT_REST = 1e-3  # sizes or radians per second
@@ -39,15 +39,22 @@ def falling(fit: Fit, bearings: Bearings, up: Floats, table: float, loose: int, 
     still = flags(fixed | loose & ~sum(groups), count)
     rows = np.flatnonzero(bearings.active(flags(loose | fixed, count), still, table, fit.gap))
     origin = fit.solids[next(members(loose))].bulk.centre
-    spec = _world()
-    bodies = _add_bodies(spec, fit, groups, origin)
-    _add_contacts(spec, fit, bearings, rows, bodies, origin, table)
     corners = [
         (np.concatenate([fit.solids[i].box.corners for i in members(group)]) - origin) / fit.size
         for group in groups
     ]
-    moved = _simulate(spec.compile(), up, corners, _SETTLING + fit.gap / fit.size)
-    return sum(groups[index] for index in moved)
+
+    def moved(rows: Ints, limit: float) -> list[int]:
+        spec = _world()
+        bodies = _add_bodies(spec, fit, groups, origin)
+        _add_contacts(spec, fit, bearings, rows, bodies, origin, table)
+        return _simulate(spec.compile(), up, corners, limit)
+
+    # Most contacts are on steep faces. While nothing moves by their play, they change nothing.
+    level = rows[bearings.grips[rows]]
+    if len(level) < 0.5 * len(rows) and not moved(level, _PLAY / 2):
+        return 0
+    return sum(groups[index] for index in moved(rows, _SETTLING + fit.gap / fit.size))
 
 
 def _world() -> Any:
@@ -100,7 +107,7 @@ def _add_contacts(
     points = bearings.points[rows]
     gaps = points.gaps - np.where(bearings.second[rows] == TABLE, table, 0.0)
     # Parts that overlap start just touching, or they would spring apart.
-    gaps = np.maximum(gaps / fit.size, np.where(bearings.grips[rows], 0.0, _PLAY))
+    gaps = np.maximum(gaps / fit.size, np.where(bearings.grips[rows], 0.0, _PLAY)) - _PRELOAD
     at = (points.positions - origin) / fit.size
     balls = at + _BALL * points.normals
     pads = at - (gaps + _PAD)[:, None] * points.normals
@@ -120,17 +127,17 @@ def _add_contacts(
         spec.add_pair(geomname1=ball, geomname2=pad, friction=[friction, friction, 0, 0, 0])
 
 
-def _simulate(model: Any, up: Floats, corners: list[Floats], limit: float) -> Iterable[int]:
+def _simulate(model: Any, up: Floats, corners: list[Floats], limit: float) -> list[int]:
     """The bodies that are the first to move further than `limit`."""
     data = mujoco.MjData(model)
     for gravity in _GRAVITIES @ frame(up):
         model.opt.gravity = gravity
         for _ in range(_LOOKS):
             mujoco.mj_step(model, data, _STEPS_PER_LOOK)
-            if np.abs(data.qvel).max() < _AT_REST:
-                break
             poses = zip(data.xmat[1:].reshape(-1, 3, 3), data.xpos[1:], corners, strict=True)
             moves = np.array([np.linalg.norm(c @ r.T + p - c, axis=1).max() for r, p, c in poses])
             if moves.max() > limit:
                 return [int(index) for index in np.flatnonzero(moves > limit)]
+            if np.abs(data.qvel).max() < _AT_REST:
+                break
     return []
