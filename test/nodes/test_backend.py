@@ -1,7 +1,9 @@
 """hardware:=mock: real moveit_py and the drivers' interfaces, over the simulated cell."""
 
 import json
+import os
 import subprocess
+import sys
 import time
 import uuid
 from contextlib import contextmanager
@@ -9,22 +11,27 @@ from contextlib import contextmanager
 import msgspec
 import numpy as np
 import pytest
+from action_msgs.srv import CancelGoal
 from robot_kits import pegboard, planned
 from ros_graph import PATIENCE, ZAP, Graph, call, eventually, private_domain, simulate, zap_up
+from shape_msgs.msg import SolidPrimitive
 from std_srvs.srv import Trigger
 
 from zap.assembly.folder import write_plan
 from zap.assembly.pose import Pose
+from zap.cell.arm import FINGERTIPS
 from zap.cell.load import load_cell
 from zap.cell.model import block
 from zap.cli.main import main
 from zap.nodes import drivers
 from zap.nodes.base import Peer
 from zap.nodes.client import Client
-from zap.nodes.convert import scene_to_msg, trajectory_fields
+from zap.nodes.convert import pose_to_msg, scene_to_msg, trajectory_fields
+from zap.nodes.robotiq import TopicGripper
 from zap.nodes.ur import Readings
 from zap.robot.devices import Held, Scene
 from zap.robot.kinematics import Kinematics
+from zap.robot.stops import Stopped
 from zap.robot.timing import timed
 from zap_interfaces.action import ExecutePlan
 from zap_interfaces.srv import CheckMotion
@@ -107,6 +114,21 @@ def assert_stopped_for_good(graph):
     assert joints(graph) == pytest.approx(rest, abs=0.003)
 
 
+def assert_the_fingers_halt(graph, folder):
+    """Their first motion would take the knuckles from 0 to 0.5."""
+
+    def knuckle():
+        return graph.readings.joints((drivers.KNUCKLE,))[0][0]
+
+    heard = []
+    running = graph.zap.start_executing(heard.append, folder=folder)
+    eventually(lambda: heard and heard[-1].phase == "approach" and knuckle() > 0.02)
+    running.cancel()
+    assert running.result().error_code == Result.CANCELLED
+    time.sleep(2)
+    assert 0 < knuckle() < 0.4
+
+
 def judge(graph):
     verdict = call(graph.zap.node, Trigger, "/zap/sim_cell/judge")
     assert verdict.success, verdict.message
@@ -140,6 +162,16 @@ class TestWithTheGrippersTopics:
         assert "hit base" in refusal(0.03, between, gap=0.02)
         assert refusal(0.03, between, gap=0.06) == ""
         assert joints(mock) == pytest.approx(before, abs=1e-3)  # no permit was given
+
+        from moveit_msgs.msg import CollisionObject
+
+        theirs = CollisionObject(id="theirs", pose=pose_to_msg(tool @ Pose(z=0.2)))
+        theirs.header.frame_id, theirs.primitive_poses = "world", [pose_to_msg(Pose())]
+        theirs.primitives = [SolidPrimitive(type=SolidPrimitive.SPHERE, dimensions=[0.02])]
+        publisher = mock.zap.node.create_publisher(CollisionObject, "/collision_object", 10)
+        eventually(lambda: publisher.publish(theirs) or "another program" in refusal(0.03, {}))
+        theirs.operation = CollisionObject.REMOVE
+        eventually(lambda: publisher.publish(theirs) or not refusal(0.03, {}))
 
     @pytest.mark.parametrize(
         ("state", "code"),
@@ -194,6 +226,15 @@ class TestWithTheGrippersTopics:
         assert_stopped_for_good(mock)
         assert joints(mock) == pytest.approx(rest, abs=0.003)
 
+    def test_a_motion_that_another_program_cancels_ends_the_build(self, mock, peg):
+        running = under_way(mock, peg)
+        assert call(mock.zap.node, CancelGoal, f"{drivers.TRAJECTORY}/_action/cancel_goal")
+        assert running.result().error_code == Result.ARM_FAULT, running.result().error_msg
+        assert_stopped_for_good(mock)
+
+    def test_a_stop_halts_the_fingers_too(self, mock, peg):
+        assert_the_fingers_halt(mock, peg)
+
     def test_the_command_builds_a_whole_example(self, mock, tmp_path):
         assert main(["plan", "example:lamp", "--robot", "--out", str(tmp_path)]) == 0
         command = [*ZAP, "execute", tmp_path, "--real"]
@@ -201,6 +242,29 @@ class TestWithTheGrippersTopics:
         assert done.returncode == 0, done.stdout + done.stderr
         assert "in the simulated cell" in done.stdout
         judge(mock)
+
+
+def test_another_program_can_plan_with_the_cells_description(tmp_path):
+    program = """
+import os, sys
+from geometry_msgs.msg import PoseStamped
+from moveit.planning import MoveItPy
+
+moveit = MoveItPy("theirs", launch_params_filepaths=[sys.argv[1]])
+arm, goal = moveit.get_planning_component("ur_manipulator"), PoseStamped()
+goal.header.frame_id, goal.pose.position.x, goal.pose.position.z = "world", 0.5, 0.2
+goal.pose.orientation.x, goal.pose.orientation.w = 1.0, 0.0
+arm.set_start_state(configuration_name="park")
+arm.set_goal_state(pose_stamped_msg=goal, pose_link="tcp")
+points = arm.plan().trajectory.get_robot_trajectory_msg().joint_trajectory.points
+print("Ends at", list(points[-1].positions), flush=True)
+os._exit(0)
+"""
+    assert main(["urdf", str(tmp_path / "a cell")]) == 0
+    command = [sys.executable, "-c", program, tmp_path / "a cell/moveit.yaml"]
+    out = subprocess.check_output(command, env=os.environ | private_domain(), timeout=PATIENCE)
+    end = Kinematics(CELL).tool(np.array(json.loads(out.partition(b"Ends at")[2])))
+    assert end[:3] @ (0, 0, FINGERTIPS, 1) == pytest.approx((0.5, 0, 0.2), abs=0.002)
 
 
 def test_a_build_with_the_grippers_action_is_stopped_and_resumed(peg, tmp_path):
@@ -212,3 +276,29 @@ def test_a_build_with_the_grippers_action_is_stopped_and_resumed(peg, tmp_path):
         result = graph.zap.execute(folder=peg, resume=True)
         assert result.error_code == Result.NONE, result.error_msg
         judge(graph)
+        assert_the_fingers_halt(graph, peg)
+
+
+def test_a_gripper_that_is_silent_faulty_or_stuck_is_named(monkeypatch):
+    from robotiq_85_msgs.msg import GripperStat
+
+    for name, value in private_domain().items():
+        monkeypatch.setenv(name, value)
+    with Client() as zap:
+        gripper, stat = TopicGripper(zap.node, 5.0), GripperStat(is_ready=True, position=0.02)
+        with pytest.raises(Stopped, match="sends nothing"):
+            gripper.move(0.085, 100)
+        publisher = zap.node.create_publisher(GripperStat, drivers.GRIPPER_STATE, 10)
+
+        def report():
+            stat.header.stamp, stat.requested_position = zap.node.get_clock().now().to_msg(), 0.085
+            publisher.publish(stat)
+
+        zap.node.create_timer(0.02, report)
+        time.sleep(1)
+        with pytest.raises(Stopped, match="do not open"):
+            gripper.move(0.085, 100)
+        stat.fault_status = 14
+        with pytest.raises(Stopped, match="fault 14") as caught:
+            gripper.move(0.085, 100)
+        assert caught.value.code == "gripper_fault"

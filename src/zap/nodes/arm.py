@@ -28,7 +28,7 @@ from zap_interfaces.msg import MotionState, Permit
 from zap_interfaces.srv import CheckMotion
 
 _POLL = 0.01  # seconds
-_ANSWER = 10.0  # seconds for the driver's services
+_ANSWER = 60.0  # seconds for a service, while the arm stands still
 
 
 class MoveItArm:
@@ -79,7 +79,7 @@ class MoveItArm:
     def start(self, trajectory: Trajectory) -> None:
         request = CheckMotion.Request(motion=uuid.uuid4().hex, **trajectory_fields(trajectory))
         request.scene = [scene_to_msg(self._scene)] if self._scene else []
-        if refusal := self._call(self._check, request, float("inf")).error_msg:
+        if refusal := self._call(self._check, request).error_msg:
             raise Stopped("no_motion", f"MoveIt refuses the next motion: {refusal}")
         self._scene, self._motion, self._heard = None, request.motion, time.monotonic()
 
@@ -142,12 +142,12 @@ class MoveItArm:
             mass=float(payload.mass), center_of_gravity=xyz(Vector3, payload.center)
         )
         for client, request in (self._payload, weight), (self._zero, Trigger.Request()):
-            if not self._call(client, request, _ANSWER * self._patience).success:
+            if not self._call(client, request).success:
                 raise Stopped("not_ready", f"{client.srv_name} has failed")
         pendant = cell.robot.base @ CONTROLLER_BASE @ self._readings.tcp()[0]
         self._turn = Kinematics(cell).tool(self._readings.joints()[0])[:3, :3].T @ pendant.rotation
 
-    def _call(self, client: Any, request: Any, timeout: float) -> Any:
+    def _call(self, client: Any, request: Any) -> Any:
         future = client.call_async(request)
 
         def answered() -> bool:
@@ -155,7 +155,7 @@ class MoveItArm:
             return bool(future.done())
 
         try:
-            if not eventually(answered, timeout, 0.005):
+            if not eventually(answered, _ANSWER, 0.005):
                 raise Stopped("not_ready", f"{client.srv_name} does not answer")
         finally:
             client.remove_pending_request(future)

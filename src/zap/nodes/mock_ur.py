@@ -38,7 +38,6 @@ class MockUr:
     def __init__(self, node: ZapNode, robot: SimulatedRobot) -> None:
         self._node, self._robot, self._kinematics = node, robot, Kinematics(robot.cell)
         self._goal: Any = None
-        node.parameter("speed_slider")
         self._outcome, self._state = Future(), ""
         self._force, self._bias = np.zeros(3), np.zeros(3)
         self._joints = node.create_publisher(JointState, drivers.JOINT_STATES, 10)

@@ -52,8 +52,8 @@ class SimCell(ZapNode):
         self._known = {"missing_parts": [p.name for p in self._parts], "stopped_cameras": cameras}
         self._known["robot_state"] = _ROBOT_STATES
         self.add_on_set_parameters_callback(self._validate)
-        for listing in self._known:
-            self.parameter(listing)
+        for setting in (*self._known, "speed_slider"):  # declared, so that they can be set
+            self.parameter(setting)
         topic = partial(realsense.topic, self.parameter("camera_namespace"))
         self._outlets = {
             (camera, stream, leaf): self.create_publisher(kind, topic(camera, stream, leaf), 1)
