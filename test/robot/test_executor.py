@@ -15,6 +15,7 @@ from zap.assembly.pose import Pose
 from zap.cell.load import load_cell
 from zap.cell.model import Obstacle
 from zap.cli.main import main
+from zap.perception.locate import locate_parts
 from zap.robot.executor import execute
 from zap.robot.progress import load_progress
 from zap.robot.stops import Stopped
@@ -80,6 +81,19 @@ def test_the_command_builds_an_example_with_a_regrasp(tmp_path, capsys):
     out = capsys.readouterr().out
     assert out.count("transfer") > out.count("inspect") == 3
     assert "Assembled" in out
+
+
+def test_a_part_whose_pose_stays_in_doubt_is_laid_other_ways_but_never_inserted(bench, monkeypatch):
+    def doubting(*arguments):
+        return tuple(replace(seen, confidence=0.5) for seen in locate_parts(*arguments))
+
+    monkeypatch.setattr("zap.robot.eyes.locate_parts", doubting)
+    monkeypatch.setattr("zap.robot.eyes._LOOKS", 1)
+    monkeypatch.setattr("zap.robot.executor._REGRASPS", 1)
+    bench.stops("perception")
+    phases = [status.phase for status in bench.log]
+    assert "transfer" in phases
+    assert "insert" not in phases
 
 
 def test_it_refuses_before_any_motion(bench, tmp_path):

@@ -1,7 +1,7 @@
 """Chooses the grasp for one step: one that works both where the part lies and where it goes."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from functools import cached_property
 from itertools import chain, islice
 
@@ -63,11 +63,17 @@ class Choices:
                     return carry
         return None
 
-    def regrasp(self, pose: Floats) -> Carry | None:
-        """From the table at `pose` to a better way of lying on it."""
-        ease = self.rests.ease(-pose[2, :3]) * self._strong
+    def regrasp(self, pose: Floats, last: Container[int] = ()) -> Carry | None:
+        """From the table at `pose` to a better way of lying. The rests in `last` come last."""
+        now = -pose[2, :3]
+        ease = self.rests.ease(now) * self._strong
+        order = np.argsort(self.regrasps, kind="stable").tolist()
+        useful = [goal for goal in order if self.regrasps[goal] < math.inf]
+        fresh = [goal for goal in useful if goal not in last]
         for index, down, spacing in chain(
-            self._firmly(ease.max(axis=0)), self._tipping(ease[0], -pose[2, :3])
+            self._firmly(ease.max(axis=0), fresh),
+            self._tipping(ease[0], now, fresh),
+            self._firmly(ease.max(axis=0), [goal for goal in useful if goal in last]),
         ):
             for pick in self._picks(pose, index, ease):
                 for spot in islice(self._spots(down, spacing), 8):
@@ -98,16 +104,16 @@ class Choices:
         """Whether some grasp suits the part's place, however the part may get into the gripper."""
         return any(True for _ in self.rests.ranked(self._ease, 1, self._inserts))
 
-    def _firmly(self, ease: Floats) -> Iterator[_Release]:
+    def _firmly(self, ease: Floats, goals: list[int]) -> Iterator[_Release]:
         """Ways to put the part down so that it stays as it is put, the most useful first."""
         rests = self.rests
-        for goal in np.argsort(self.regrasps, kind="stable"):
-            if rests.firm[goal] and np.isfinite(self.regrasps[goal]):
+        for goal in goals:
+            if rests.firm[goal]:
                 there, downs = rests.ease(rests.downs[goal]), rests.alike(rests.downs[goal])
                 for index in rests.ranked(ease * there.max(axis=0), 3 * _TRIES):
                     yield index, downs[there[:, index].argmax()], _SPACING
 
-    def _tipping(self, ease: Floats, now: Floats) -> Iterator[_Release]:
+    def _tipping(self, ease: Floats, now: Floats, goals: list[int]) -> Iterator[_Release]:
         """Ways to stand it on an edge so that it tips over, which is how a flat part is flipped."""
         spacing = _SPACING + float(norm(body_of(self.part.mesh).corners).max())
         leans = np.array([(0, math.sin(lean), math.cos(lean)) for lean in (-_LEAN, _LEAN)])
@@ -116,7 +122,7 @@ class Choices:
         turned = -(now @ downs)
         for index in self.rests.ranked((ease > 0) * 10 * (1 + turned.max(axis=1)), 5 * _TRIES):
             down = downs[index, :, turned[index].argmax()]
-            if np.isfinite(self.regrasps[self.rests.landing(down)]):
+            if self.rests.landing(down) in goals:
                 yield index, down, spacing
 
     def _from_rest(self, rest: int) -> Pinch | None:

@@ -25,6 +25,7 @@ from zap.robot.grasps import GRIP_FORCE, INSERTION_FORCE
 from zap.robot.mates import mates
 from zap.robot.motion import Load
 from zap.robot.progress import load_progress, save_progress
+from zap.robot.rests import rests_of
 from zap.robot.site import LEAD, Carry, Visit
 from zap.robot.stops import Stopped
 from zap.robot.verify import site_of
@@ -116,6 +117,7 @@ class Build:
         self._eyes = Eyes(self._site, devices.cameras, deadline)
         self._save = partial(save_progress, progress_file, plan)
         self._index = self._retries = 0
+        self._doubtful: set[int] = set()  # ways of lying in which this step's part was not clear
 
     def run(self, done: int, resume: bool) -> None:
         steps, self._index = self._plan.steps, done
@@ -153,6 +155,7 @@ class Build:
 
     def _step(self, step: Step) -> None:
         self._retries = regrasps = 0
+        self._doubtful.clear()
         while True:
             try:
                 if self._attempt(step, regrasps):
@@ -173,13 +176,15 @@ class Build:
         lying = loose.pop(step.part)
         work = self._site.world(self._work)
         world = work.plus(loose)
-        if regrasps == _REGRASPS and not sure:
-            raise Stopped("perception", f"the cameras cannot tell how {step.part} lies")
+        if not sure:  # its telling feature is out of sight: lay it another way, and never guess
+            self._doubtful.add(rests_of(lying.mesh).landing(-lying.pose.rotation[2]))
+            if regrasps == _REGRASPS:
+                reason = f"the cameras cannot tell how {step.part} lies; turn it over"
+                raise Stopped("perception", reason)
         for steady in (True, False) if regrasps < _REGRASPS - 1 else (False,):
             choices = Choices(self._site, step, work, loose, steady)
-            # A part whose telling feature is out of sight is laid another way, never guessed.
             direct = choices.direct(lying.pose.matrix) if sure else None
-            if carry := direct or choices.regrasp(lying.pose.matrix):
+            if carry := direct or choices.regrasp(lying.pose.matrix, self._doubtful):
                 break
         else:
             reason = f"no grasp takes {step.part} from where it lies; turn it over or give it room"

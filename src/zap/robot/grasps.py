@@ -68,7 +68,7 @@ class Grips:
         tools, widths = (np.concatenate(arrays) for arrays in zip(*sets, strict=True))
         closed = self._close(tools, widths)
         kept = closed.radii > 0
-        self._contacts = _Contacts(*(values[kept] for values in closed))
+        self._contacts = _Contacts._make(values[kept] for values in closed)
         self.tools, self.widths = self._contacts.tools, self._contacts.widths
         self.steady = self._contacts.steady
         self._clear: dict[int, bool] = {}
@@ -140,14 +140,15 @@ class Grips:
         """Where the pads come to rest, measured with a grid of rays from each."""
         middles = tools[:, :3, 3] + tools[:, :3, 2] * pad_reach(widths)[:, None]
         points = middles[:, None] + _CELLS @ tools[:, :3, 1:3].transpose(0, 2, 1)
-        sunk, square, slacks = np.zeros(points.shape[:2]), np.ones(len(points), bool), []
+        sunk, slacks, touches = np.zeros(points.shape[:2]), [], []
         for side in (-1, 1):
             outward = np.broadcast_to(side * tools[:, None, :3, 0], points.shape)
             origins = points + outward * (widths[:, None, None] + _PLAY) / 2
             depth = self._surface.cast(origins.reshape(-1, 3), -outward.reshape(-1, 3))
-            square &= self._meets_squarely(origins, outward, depth.reshape(sunk.shape))
             depth = depth.reshape(sunk.shape) - _PLAY / 2
             slacks.append(np.clip(depth.min(axis=1), -_PLAY / 4, _PLAY / 4))
+            first = np.arange(len(depth)), depth.argmin(axis=1)
+            touches.append(origins[first] - outward[first] * (slacks[-1][:, None] + _PLAY / 2))
             sunk = np.maximum(sunk, depth - slacks[-1][:, None])
             sunk[np.abs(slacks[-1]) >= _PLAY / 4] = np.inf
         pressed = sunk < _GIVE
@@ -159,15 +160,15 @@ class Grips:
         spots = (weights[..., None] * points).sum(axis=1)
         radii = (weights * norm(points - spots[:, None])).sum(axis=1)
         usable = (counts >= 2) & (closed > THINNEST) & (closed <= WIDEST)
+        square = usable.copy()
+        for side, touch in zip((-1, 1), touches, strict=True):
+            square[square] = self._faces(touch[square], side * tools[square, :3, 0])
         flush = (sunk < _FLUSH) & square[:, None]
         return _Contacts(centred, closed, spots, radii * usable, _spreads(flush), square)
 
-    def _meets_squarely(self, origins: Floats, outward: Floats, depth: Floats) -> Bools:
-        """Whether each pad first meets a face that faces it."""
-        first = np.arange(len(depth)), depth.argmin(axis=1)
-        points = origins[first] - outward[first] * np.minimum(depth[first], _PLAY)[:, None]
+    def _faces(self, points: Floats, directions: Floats) -> Bools:
         normals = self._surface.normals[self._surface.nearest(points).face]
-        return np.asarray(dot(normals, outward[first]) > _SQUARE)
+        return np.asarray(dot(normals, directions) > _SQUARE)
 
 
 def _spreads(cells: Bools) -> Floats:
