@@ -11,6 +11,7 @@ import rclpy
 from geometry_msgs.msg import Vector3
 from rclpy.action import ActionClient
 from rclpy.qos import QoSProfile
+from unique_identifier_msgs.msg import UUID
 
 from zap.errors import ZapError
 from zap.nodes.base import Peer, Spinner, eventually
@@ -22,6 +23,8 @@ Goal: TypeAlias = PlanAssembly.Goal
 Result: TypeAlias = PlanAssembly.Result
 Feedback: TypeAlias = PlanAssembly.Feedback
 OnFeedback = Callable[[Any], None]
+
+_QUIET = 0.1  # seconds without feedback, after which a result has no more to wait for
 
 
 class Client:
@@ -86,9 +89,20 @@ class _Server(Peer):
 
     def __init__(self, node: Any, name: str, kind: Any, action: str) -> None:
         super().__init__(node, name)
-        self.node, self.kind, queue = node, kind, QoSProfile(depth=500)
-        topic = f"{NAMESPACE}/{action}"
-        self.action = ActionClient(node, kind, topic, feedback_sub_qos_profile=queue)
+        self.node, self.kind, topic = node, kind, f"{NAMESPACE}/{action}"
+        self.action = ActionClient(node, kind, topic)
+        # rclpy drops the feedback that is still queued when the result comes, so take it here.
+        self.listeners: dict[bytes, OnFeedback] = {}
+        node.create_subscription(
+            kind.Impl.FeedbackMessage,
+            f"{topic}/_action/feedback",
+            self._hear,
+            QoSProfile(depth=500),
+        )
+
+    def _hear(self, message: Any) -> None:
+        if listener := self.listeners.get(bytes(message.goal_id.uuid)):
+            listener(message.feedback)
 
     def is_connected(self) -> bool:
         return bool(self.instance and self.action.server_is_ready())
@@ -101,15 +115,18 @@ class _Server(Peer):
         kind = self.kind.Goal
         goal = kind(**{name: _field(kind, name, value) for name, value in fields.items()})
         self.wait()
-        return Running(self, goal, on_feedback or (lambda _: None))
+        return Running(self, goal, on_feedback)
 
 
 class Running:
     """A goal that has been sent."""
 
-    def __init__(self, server: _Server, goal: Any, listener: OnFeedback) -> None:
-        self._server, self._instance = server, server.instance
-        send = partial(server.action.send_goal_async, goal, lambda sent: listener(sent.feedback))
+    def __init__(self, server: _Server, goal: Any, listener: OnFeedback | None) -> None:
+        self._server, self._instance, self._listener = server, server.instance, listener
+        self._id, self._heard = secrets.token_bytes(16), threading.Event()
+        if listener:
+            server.listeners[self._id] = self._hear
+        send = partial(server.action.send_goal_async, goal, goal_uuid=UUID(uuid=list(self._id)))
         self._handle = self._wait(self._ask(send))
         self._result = self._handle and self._ask(self._handle.get_result_async)
 
@@ -121,7 +138,11 @@ class Running:
     def result(self) -> Any:
         """Wait for the end. Ctrl-C cancels the goal."""
         try:
-            if response := self._wait(self._result):
+            response = self._wait(self._result)
+            while self._listener and self._heard.wait(_QUIET):
+                self._heard.clear()
+            self._server.listeners.pop(self._id, None)
+            if response:
                 return response.result
         except KeyboardInterrupt:
             self.cancel()
@@ -134,6 +155,11 @@ class Running:
     def cancel(self) -> None:
         if not self.done():
             self._wait(self._ask(self._handle.cancel_goal_async))
+
+    def _hear(self, feedback: Any) -> None:
+        assert self._listener
+        self._listener(feedback)
+        self._heard.set()
 
     def _ask(self, request: Callable[[], Any]) -> Any:
         """In the spinning thread, or rclpy may drop a response that comes too quickly."""

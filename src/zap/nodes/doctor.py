@@ -34,7 +34,7 @@ def examine(file: str = "", hardware: str = "", seconds: float = 4.0) -> Iterato
     node = ZapNode(f"doctor_{secrets.token_hex(3)}")
     peers = {name: Peer(node, name) for name in PROGRAMS}
     with closing(Spinner(node)):
-        launched = _launched(node, seconds)
+        launched = _launched(node, list(peers.values()), seconds)
         file, hardware = (
             file or launched.pop("cell", ""),
             hardware or launched.pop("hardware", "real"),
@@ -61,16 +61,20 @@ def examine(file: str = "", hardware: str = "", seconds: float = 4.0) -> Iterato
         yield from cameras.findings(hardware == "real")
 
 
-def _launched(node: ZapNode, seconds: float) -> dict[str, Any]:
+def _launched(node: ZapNode, peers: list[Peer], seconds: float) -> dict[str, Any]:
     """The parameters of those of the graph's nodes that answer."""
     clients = {
         name: node.create_client(GetParameters, f"{name}/get_parameters") for name in _SETTINGS
     }
-    eventually(lambda: all(client.service_is_ready() for client in clients.values()), seconds)
     found: dict[str, Any] = {}
+    if not eventually(lambda: any(peer.instance for peer in peers), seconds):
+        return found
+    # A graph is there. On a busy computer it is slow to answer, and a first answer may be lost.
+    eventually(lambda: all(client.service_is_ready() for client in clients.values()), 4 * seconds)
     for name, client in clients.items():
         request = GetParameters.Request(names=_SETTINGS[name])
-        if client.service_is_ready() and (answer := client.call(request, timeout_sec=seconds)):
+        calls = (client.call(request, timeout_sec=seconds) for _ in range(5))
+        if client.service_is_ready() and (answer := next(filter(None, calls), None)):
             found |= zip(request.names, map(parameter_value_to_python, answer.values), strict=False)
     return {name: value for name, value in found.items() if value is not None}
 
