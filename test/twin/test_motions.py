@@ -182,3 +182,20 @@ def test_a_gearbox_with_bearings_keys_a_circlip_and_helical_gears_out_of_phase()
     plan = solve(replace(assembly, flex=(("circlip", "input_shaft", overlap),)))
     assert plan.status == "planned"
     assert ("input_gear", "output_gear") in [found.parts for found in plan.interferences]
+
+
+def coarse(radius, z0, z1):
+    """An M5 thread, with facets as large as the tolerance can bear."""
+    angles = np.arange(24) * np.pi / 12
+    radii = radius - 0.43 * np.clip(np.abs(angles / np.pi - 1) * 1.3 - 0.15, 0, 1)
+    section = CrossSection([np.c_[np.cos(angles), np.sin(angles)] * radii[:, None]])
+    return twisted(section, z0, z1, 0.8, 16)
+
+
+@pytest.mark.parametrize(("tapped", "phase"), [(False, 0), (True, 97)])
+def test_a_coarse_thread_turns_through_a_plain_hole_or_out_of_phase(tapped, phase):
+    hole = coarse(2.55, -1, 3) if tapped else rod(2.1, -1, 3)
+    screw = (coarse(2.5, -1.6, 3) + rod(4, 3, 6)).rotate((0, 0, phase))
+    solids = {"plate": box(-50, 50, -10, 10, 0, 2) - hole, "screw": screw}
+    (step,) = solve(assemble(solids, base="plate")).steps
+    assert angle(step) > 4 * np.pi

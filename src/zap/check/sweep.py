@@ -134,9 +134,8 @@ class _Passage:
             depths = sign * nearest.distance
             wrong = depths > self._limit
             if wrong.any():
-                wrong[wrong] = ~self._is_kept(
-                    points[which[wrong]], nearest.point[wrong], depths[wrong]
-                )
+                own, theirs = points[which[wrong]], nearest.point[wrong]
+                wrong[wrong] = ~self._is_kept(own, theirs, depths[wrong], leg, now[wrong])
             if wrong.any():
                 worst = np.argmax(depths * wrong)
                 return f"they overlap by {mm(depths[worst])} or more", points[which[worst]]
@@ -163,12 +162,20 @@ class _Passage:
         until[usable] = leg.free_until(starts, now[usable], self.other, self._error)
         return until
 
-    def _is_kept(self, own: Floats, theirs: Floats, depths: Floats) -> Bools:
+    def _is_kept(self, own: Floats, theirs: Floats, depths: Floats, leg: Leg, now: Floats) -> Bools:
         """Which overlaps are no more than the assembled one, and between the same faces."""
         kept = depths <= self._kept
-        if kept.any():
-            for faces, points in zip(self._overlapping, (own, theirs), strict=True):
-                kept &= faces.nearest(points).distance <= 2 * self._kept  # rims and chamfers too
+        if not kept.any():
+            return kept
+        carried = leg.carry(leg.start.apply(own), now)
+        returned = leg.start.inverse().apply(leg.carry(theirs, -now))
+        sides = zip(self._overlapping, (own, theirs), (carried, returned), strict=True)
+        for faces, points, moved in sides:
+            apart = faces.nearest(points).distance
+            if leg.angle > 1e-6:
+                # Coarse facets break a thread up, but it is one face: the turn lays it on itself.
+                apart = np.minimum(apart, faces.nearest(moved).distance)
+            kept &= apart <= 2 * self._kept  # rims and chamfers too
         return kept
 
     @cached_property

@@ -48,7 +48,24 @@ def by_slant(feeler: Feeler, contacts: Points) -> Motion | None:
 
 
 def by_screw(feeler: Feeler, twist: Floats) -> Motion | None:
-    """Unscrew, one way or the other, until the part lifts off along the axis."""
+    """From where the part is, or else from the middle of the thread's play: facets need room."""
+    starts = itertools.chain([[]], ([leg] for leg in _centrings(feeler, twist)))
+    return next(filter(None, (_unscrewed(feeler, twist, first) for first in starts)), None)
+
+
+def _centrings(feeler: Feeler, twist: Floats) -> Iterator[Floats]:
+    """A slide to the middle of the play, and a turn, for a part that is seated the other way."""
+    lead = float(twist[:3] @ twist[3:])
+    half_turn = math.pi * (twist - slide(lead * twist[3:]))
+    for move in (slide(math.pi * lead * twist[3:]), half_turn):
+        share = (feeler.reach(IDENTITY, move) - feeler.reach(IDENTITY, -move)) / 2
+        if abs(share * math.pi * lead) > 0.2 * feeler.solid.tolerance:
+            yield share * move
+
+
+def _unscrewed(feeler: Feeler, twist: Floats, first: list[Floats]) -> Motion | None:
+    """After the `first` leg, turn one way or the other until the part lifts off."""
+    start = Pose.exp(sum(first, np.zeros(6)))
     lead = float(twist[:3] @ twist[3:])
     length = feeler.solid.diagonal + max(pair.second.diagonal for pair in feeler.pairs)
     step = min(math.pi / 3, 0.01 * length / abs(lead))
@@ -57,14 +74,14 @@ def by_screw(feeler: Feeler, twist: Floats) -> Motion | None:
         exit_ = np.sign(leg[:3] @ leg[3:]) * leg[3:] / step
         tries = 0
         for count in range(1, steps + 1):
-            if tries == 3 or feeler.reach(Pose.exp(leg * (count - 1)), leg) < 1:
+            if tries == 3 or feeler.reach(Pose.exp(leg * (count - 1)) @ start, leg) < 1:
                 break
-            stop = Pose.exp(leg * count)
+            stop = Pose.exp(leg * count) @ start
             if not feeler.exits([stop], exit_[None, None]).all():
                 continue
-            if any(all(s.slide(stop, exit_, np.inf) for s in p.sweepers) for p in feeler.pairs):
+            if not all(pair.lifts_off(stop, exit_) for pair in feeler.pairs):
                 continue
-            if is_free(feeler, motion := Motion.of(exit_, leg * count)):
+            if is_free(feeler, motion := Motion.of(exit_, *first, leg * count)):
                 return motion
             tries += 1
     return None

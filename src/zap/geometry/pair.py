@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from zap.arrays import Bools, Floats, norm, thinned, unit
-from zap.assembly.pose import IDENTITY
+from zap.assembly.pose import IDENTITY, Pose
 from zap.deadline import Deadline
 from zap.geometry.carve import Carving, carve, regions
 from zap.geometry.collide import Hit, Sweeper, probe_points, ray_reach
@@ -17,6 +17,7 @@ from zap.geometry.solid import MARGIN_SHARE, Solid
 from zap.geometry.surface import Surface
 
 _RAYS = 12  # per side and direction, from near the other part; as many again from all over
+_WIDER = 0.55  # of the tolerance
 _REGIONS = 4  # separate places of overlap that are shared out one by one
 _SHALLOW = 0.3  # of the parts' widths: an overlap that may also be taken off the smaller part
 
@@ -80,6 +81,16 @@ class Pair:
             shape = a.hollowed(*off_first[:2]), b.hollowed(~off_first[2], ~off_first[3])
             yield replace(self, shapes=(shape,))
 
+    def widened(self) -> Iterator["Pair"]:
+        """The pair with a wider groove cut for either thread, as coarse facets need to turn."""
+        tolerance, first, second = self.first.tolerance, self.first, self.second
+        if not self.overlap or self.overlap.depth < tolerance:
+            return
+        for guest, host in ((first, second), (second, first)):
+            cutter = _thickened(guest.surface, host.surface, _WIDER * tolerance)
+            shape = guest.core, carve(host.core, cutter, self.deadline).hollowed()
+            yield replace(self, shapes=(shape if guest is first else (shape[1], shape[0]),))
+
     @cached_property
     def sweepers(self) -> list[Sweeper]:
         error = (0.5 - MARGIN_SHARE) * self.first.tolerance
@@ -93,6 +104,12 @@ class Pair:
                 return self._ploughs(motion)
             hits.append(hit)
         return hits[0]
+
+    def lifts_off(self, start: Pose, direction: Floats) -> bool:
+        """Whether the two are apart from `start` on, with nothing cut away for an overlap."""
+        # As open surfaces, since a sweep of solids takes them to start apart.
+        a, b = (replace(solid.core, closed=False) for solid in (self.first, self.second))
+        return not self.sweepers[0]._replace(moving=a, still=b).slide(start, direction, np.inf)
 
     def _ploughs(self, motion: Motion) -> Hit | None:
         """What was cut out of a shape is still there: a slide must not bury or pierce it."""
@@ -126,6 +143,14 @@ class Pair:
             (_facing(self.first, a, self.second), _facing(self.second, b, self.first))
             for a, b in self.shapes
         ]
+
+
+def _thickened(own: Surface, other: Surface, by: float) -> Surface:
+    """`own`, with the faces that reach into `other` moved outward."""
+    buried = other.contains(own.vertices)[own.faces].any(axis=1)
+    outward = np.zeros_like(own.vertices)
+    np.add.at(outward, own.faces[buried], own.normals[buried, None])
+    return Surface(own.vertices + by * unit(outward), own.faces, own.closed)
 
 
 def _facing(own: Solid, shape: Surface, other: Solid) -> Floats:

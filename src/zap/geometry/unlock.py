@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
@@ -28,7 +29,7 @@ class Lock:
     def screw(self) -> Motion | None:
         for index, (pair, twists) in enumerate(zip(self._pairs, self._threads, strict=True)):
             others = [other for other in self._pairs if other is not pair]
-            for shared in pair.alternatives() if twists else ():
+            for shared in chain(pair.alternatives(), pair.widened()) if twists else ():
                 feeler = Feeler([shared, *others])
                 for twist in twists:
                     if motion := by_screw(feeler, twist):
