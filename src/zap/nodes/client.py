@@ -93,12 +93,8 @@ class _Server(Peer):
         self.action = ActionClient(node, kind, topic)
         # rclpy drops the feedback that is still queued when the result comes, so take it here.
         self.listeners: dict[bytes, OnFeedback] = {}
-        node.create_subscription(
-            kind.Impl.FeedbackMessage,
-            f"{topic}/_action/feedback",
-            self._hear,
-            QoSProfile(depth=500),
-        )
+        message, queue = kind.Impl.FeedbackMessage, QoSProfile(depth=500)
+        node.create_subscription(message, f"{topic}/_action/feedback", self._hear, queue)
 
     def _hear(self, message: Any) -> None:
         if listener := self.listeners.get(bytes(message.goal_id.uuid)):
