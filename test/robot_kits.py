@@ -2,7 +2,6 @@
 
 from functools import cache
 
-from zap import stages
 from zap.assembly.model import Assembly, Part
 from zap.cell.load import load_cell
 from zap.deadline import Deadline
@@ -10,6 +9,7 @@ from zap.examples.shapes import TIP, mesh, prism, rectangle, socket
 from zap.options import Options
 from zap.search.geometric import GeometricProposer
 from zap.search.planner import search
+from zap.twins import make_twin
 
 
 def block(length, width, low, high, x=0, y=0):
@@ -33,7 +33,7 @@ def pegboard(*pegs, chamfer=TIP, lead_in=1.5):
 
 def planned(assembly, cell=None):
     cell, options = cell or load_cell(), Options(robot=True)
-    twin = stages.make_twin(assembly, options, Deadline.after(60), cell)
+    twin = make_twin(assembly, options, Deadline.after(60), cell)
     return search(assembly, GeometricProposer(assembly), twin, options, cell=cell)
 
 

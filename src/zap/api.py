@@ -14,6 +14,7 @@ from zap.errors import InputError, OutOfTime
 from zap.options import Options
 from zap.search.planner import out_of_budget, search
 from zap.search.tree import Observer
+from zap.twins import make_twin
 from zap.vlm.manual import Manual
 from zap.vlm.parser import parse
 
@@ -59,7 +60,7 @@ def _solve(
     try:
         manual = parse(assembly, options, deadline)
         proposer = stages.make_proposer(assembly, manual, options, deadline)
-        twin = stages.make_twin(assembly, options, deadline, cell)
+        twin = make_twin(assembly, options, deadline, cell)
         result = search(assembly, proposer, twin, options, observer, cell)
         result = replace(result, notes=(*manual.notes, *proposer.notes, *result.notes))
     except OutOfTime:

@@ -20,7 +20,6 @@ from zap.report.page import render_report
 from zap.search.geometric import GeometricProposer
 from zap.search.proposer import Proposer
 from zap.search.shuffled import RandomProposer
-from zap.twin.verifier import Twin
 from zap.vlm.manual import Manual
 
 if TYPE_CHECKING:
@@ -62,15 +61,6 @@ def _amended(assembly: Assembly, source: str | Path, options: Options) -> Assemb
 def read_cell(options: Options) -> Cell | None:
     """The robot's cell, if the plan is to be robot-ready."""
     return load_cell(options.cell) if options.robot else None
-
-
-def make_twin(assembly: Assembly, options: Options, deadline: Deadline, cell: Cell | None) -> Twin:
-    """The verifier. With a cell it also requires a grasp and an arm motion."""
-    if cell is None:
-        return Twin(assembly, options.tolerance, deadline)
-    from zap.robot.handling import RobotHandling  # slow to import
-
-    return Twin(assembly, options.tolerance, deadline, RobotHandling(assembly, cell, deadline))
 
 
 def make_proposer(

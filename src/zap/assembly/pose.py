@@ -4,7 +4,6 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from zap.arrays import Floats
 
@@ -22,6 +21,8 @@ class Pose(NamedTuple):
 
     @classmethod
     def from_matrix(cls, matrix: Floats) -> "Pose":
+        from scipy.spatial.transform import Rotation  # slow to import
+
         quaternion = Rotation.from_matrix(matrix[:3, :3]).as_quat(canonical=True)
         return cls(*(matrix[:3, 3] + 0.0).tolist(), *(quaternion + 0.0).tolist())
 
@@ -36,6 +37,8 @@ class Pose(NamedTuple):
 
     def log(self) -> Floats:
         """The twist of at most half a turn whose `exp` is this pose."""
+        from scipy.spatial.transform import Rotation
+
         angular = Rotation.from_quat(self[3:]).as_rotvec()
         return np.concatenate([np.linalg.solve(_screw_jacobian(angular), self.position), angular])
 

@@ -4,8 +4,6 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
-from scipy.spatial.transform import Rotation
-
 from zap.arrays import Vector
 from zap.assembly.pose import Pose
 
@@ -28,6 +26,8 @@ class Origin:
 
     @property
     def pose(self) -> Pose:
+        from scipy.spatial.transform import Rotation  # slow to import
+
         turn = Rotation.from_euler("xyz", (self.roll, self.pitch, self.yaw))
         return Pose(self.x, self.y, self.z, *turn.as_quat(canonical=True).tolist())
 

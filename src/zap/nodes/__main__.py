@@ -4,6 +4,7 @@
 prints the drivers' commands for these launch arguments, both as JSON.
 """
 
+import gc
 import json
 import os
 import signal
@@ -39,6 +40,7 @@ def _print_drivers(arguments: str) -> str | None:
 
 
 def _run(name: str) -> NoReturn:
+    gc.disable()  # imports make many objects and no garbage
     import rclpy
     from rclpy.exceptions import NameValidationException, ParameterException
     from rclpy.signals import SignalHandlerOptions
@@ -46,6 +48,8 @@ def _run(name: str) -> NoReturn:
     from zap.nodes.base import Spinner
 
     kind = getattr(import_module(f"zap.nodes.{name}"), name.title().replace("_", ""))
+    gc.freeze()
+    gc.enable()
     stop = threading.Event()
     for number in STOP_SIGNALS:
         signal.signal(number, lambda *_: stop.set())

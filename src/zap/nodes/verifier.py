@@ -3,8 +3,8 @@
 from zap.assembly.plan import Step
 from zap.nodes.convert import from_msg, to_msg
 from zap.nodes.worker import Job, Worker
-from zap.stages import make_twin
 from zap.twin.verdict import Request
+from zap.twins import make_twin
 from zap_interfaces import msg
 from zap_interfaces.srv import Confirm, Judge, Survey
 
