@@ -112,6 +112,13 @@ def test_a_tip_sunk_into_a_bar_does_not_plough_out_through_it():
     assert not pair.hit(Motion((0.0, 0.0, -1.0)))
 
 
+def test_a_flush_end_face_is_not_drawn_deeper_than_the_parts_overlap():
+    # The slab's sides lie 7 mm deep in the rail, but the rail's end would get 10 mm into the slab.
+    assembly = assemble({"slab": box(0, 40, 0, 200, 0, 20), "rail": box(0, 60, -9, 209, -1, 14)})
+    slab, rail = (Solid(part.placed, 2e-4, assembly.size) for part in assembly.parts)
+    assert Pair.near(slab, rail, Deadline()).hit(Motion((-1.0, 0.0, 0.0)))
+
+
 def test_a_declared_joint_holds_a_loose_pin():
     plan = solve(assemble(hanging(4.95), base="frame", up=UP, joints=(("pin", "frame"),)))
     assert plan.steps[0].hold == ()

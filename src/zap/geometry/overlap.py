@@ -54,6 +54,15 @@ def deepest(own: Solid, other: Solid, inside: Floats) -> Overlap:
     return Overlap(float(depths.max()), probes[depths.argmax()], buried)
 
 
+def just_inside(triangles: Floats, other: Solid) -> Floats:
+    """Points of a core whose face is flush with `other`'s. A move can bury them for good."""
+    points = probe_points(Surface.of_triangles(triangles, False), _SPREAD)
+    if not len(points):
+        return points
+    shallow = np.flatnonzero(other.surface.nearest(points).distance < other.tolerance)
+    return points[thinned(shallow, _FOLLOWED)]
+
+
 def ploughed(
     points: Floats, other: Surface, direction: Floats, travel: float, depth: float
 ) -> Floats | None:

@@ -12,7 +12,7 @@ from zap.deadline import Deadline
 from zap.geometry.carve import Carving, carve, regions
 from zap.geometry.collide import Hit, Sweeper, probe_points, ray_reach
 from zap.geometry.motion import Motion, slide
-from zap.geometry.overlap import Overlap, cores_meet, deepest, pierced, ploughed
+from zap.geometry.overlap import Overlap, cores_meet, deepest, just_inside, pierced, ploughed
 from zap.geometry.solid import MARGIN_SHARE, Solid
 from zap.geometry.surface import Surface
 
@@ -52,7 +52,8 @@ class Pair:
         )
         depths = deepest(first, second, b.lining), deepest(second, first, a.lining)
         overlap = max(depths, key=lambda found: found.depth)
-        buried = tuple(found.buried for found in depths)
+        flush = just_inside(a.lost, second), just_inside(b.lost, first)
+        buried = tuple(np.concatenate([d.buried, f]) for d, f in zip(depths, flush, strict=True))
         shapes = [(first.core, b.hollowed()), (a.hollowed(), second.core)]
         smaller, larger = first, second
         if first.bulk.volume > second.bulk.volume:
@@ -117,7 +118,7 @@ class Pair:
         if not self.overlap or first[3:].any():
             return None
         direction, travel = unit(first[:3]), float(norm(first[:3])) if motion.legs else np.inf
-        limit = self.overlap.depth + 0.4 * self.first.tolerance
+        limit = max(self.first.tolerance, self.overlap.depth + 0.4 * self.first.tolerance)
         solids = self.first.surface, self.second.surface
         sides = zip(self.buried, solids, solids[::-1], (direction, -direction), strict=True)
         for points, own, other, way in sides:
