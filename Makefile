@@ -52,8 +52,10 @@ install/.$(ROS): .venv/.$(ROS) $(UNDERLAY) $(INTERFACES) package.xml
 	source $(BIN)/activate && $(if $(UNDERLAY),source $(UNDERLAY) &&) colcon build $(COLCON_FLAGS)
 	touch $@
 
+# The graph's tests start many processes, so they get the machine to themselves.
 test: lint
-	$(SOURCED) pytest
+	$(SOURCED) pytest --ignore test/nodes --numprocesses auto --maxprocesses 8 --dist worksteal
+	$(SOURCED) pytest test/nodes
 
 lint: setup
 	$(BIN)/ruff check .

@@ -52,6 +52,7 @@ DEVELOPMENT = [
     "playwright",
     "psutil",
     "pytest",
+    "pytest-xdist",
     "ruff",
     "setuptools>=70.1",
     "types-pyyaml",
