@@ -63,6 +63,15 @@ def just_inside(triangles: Floats, other: Solid) -> Floats:
     return points[thinned(shallow, _FOLLOWED)]
 
 
+def deeper(points: Floats, other: Solid, depth: float) -> bool:
+    """Whether any of the points is more than `depth` inside `other`."""
+    points = points[other.box.distance(points) < -depth]
+    if not len(points):
+        return False
+    far = points[other.surface.nearest(points).distance > depth]
+    return bool(len(far) and other.surface.contains(far).any())
+
+
 def ploughed(
     points: Floats, other: Surface, direction: Floats, travel: float, depth: float
 ) -> Floats | None:

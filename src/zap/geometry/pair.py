@@ -12,12 +12,21 @@ from zap.deadline import Deadline
 from zap.geometry.carve import Carving, carve, regions
 from zap.geometry.collide import Hit, Sweeper, probe_points, ray_reach
 from zap.geometry.motion import Motion, slide
-from zap.geometry.overlap import Overlap, cores_meet, deepest, just_inside, pierced, ploughed
+from zap.geometry.overlap import (
+    Overlap,
+    cores_meet,
+    deeper,
+    deepest,
+    just_inside,
+    pierced,
+    ploughed,
+)
 from zap.geometry.solid import MARGIN_SHARE, Solid
 from zap.geometry.surface import Surface
 
 _RAYS = 12  # per side and direction, from near the other part; as many again from all over
 _WIDER = 0.55  # of the tolerance
+_POSES = 40  # on each leg, at which an overlap is measured
 _REGIONS = 4  # separate places of overlap that are shared out one by one
 _SHALLOW = 0.3  # of the parts' widths: an overlap that may also be taken off the smaller part
 
@@ -113,12 +122,18 @@ class Pair:
         return not self.sweepers[0]._replace(moving=a, still=b).slide(start, direction, np.inf)
 
     def _ploughs(self, motion: Motion) -> Hit | None:
-        """What was cut out of a shape is still there: a slide must not bury or pierce it."""
-        first = np.array(motion.legs[0]) if motion.legs else slide(motion.direction)
-        if not self.overlap or first[3:].any():
+        """What was cut out of a shape is still there: a motion must not bury or pierce it."""
+        if not self.overlap:
             return None
-        direction, travel = unit(first[:3]), float(norm(first[:3])) if motion.legs else np.inf
         limit = max(self.first.tolerance, self.overlap.depth + 0.4 * self.first.tolerance)
+        first = np.array(motion.legs[0]) if motion.legs else slide(motion.direction)
+        travel = float(norm(first[:3])) if motion.legs else np.inf
+        hit = None if first[3:].any() else self._slide_buries(unit(first[:3]), travel, limit)
+        # A thread follows its own groove.
+        winds = motion.legs and all(norm(np.array(leg[3:])) < np.pi for leg in motion.legs)
+        return hit or (self._legs_bury(motion, limit) if winds else None)
+
+    def _slide_buries(self, direction: Floats, travel: float, limit: float) -> Hit | None:
         solids = self.first.surface, self.second.surface
         sides = zip(self.buried, solids, solids[::-1], (direction, -direction), strict=True)
         for points, own, other, way in sides:
@@ -127,6 +142,18 @@ class Pair:
                 point = pierced(points, own, other, way, 1.5 * limit)
             if point is not None:
                 return Hit(point, IDENTITY)
+        return None
+
+    def _legs_bury(self, motion: Motion, limit: float) -> Hit | None:
+        away = slide(motion.direction * min(self.first.diagonal, self.second.diagonal))
+        for start, leg in zip(motion.stops, (*motion.legs, away), strict=True):
+            for share in np.linspace(0, 1, _POSES + 1)[1:]:
+                self.deadline.check()
+                pose = Pose.exp(share * np.array(leg)) @ start
+                placed = pose.apply(self.buried[0]), pose.inverse().apply(self.buried[1])
+                for points, other in zip(placed, (self.second, self.first), strict=True):
+                    if deeper(points, other, limit):
+                        return Hit(np.concatenate(self.buried).mean(axis=0), pose)
         return None
 
     def refutes(self, directions: Floats) -> Bools:
