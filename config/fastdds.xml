@@ -1,6 +1,6 @@
 <?xml version="1.0"?>
 <!-- By default Fast DDS shares 0.5 MB of memory, less than one image or a large assembly, and may
-     take 3 s to notice what was lost. -->
+     take 3 s to notice what was lost, or a new node. -->
 <profiles xmlns="http://www.eprosima.com">
   <transport_descriptors>
     <transport_descriptor>
@@ -15,6 +15,11 @@
   </transport_descriptors>
   <participant profile_name="zap" is_default_profile="true">
     <rtps>
+      <builtin>
+        <discovery_config>
+          <leaseAnnouncement><sec>0</sec><nanosec>500000000</nanosec></leaseAnnouncement>
+        </discovery_config>
+      </builtin>
       <userTransports>
         <transport_id>memory</transport_id>
         <transport_id>network</transport_id>

@@ -56,7 +56,7 @@ def examine(file: str = "", hardware: str = "", seconds: float = 4.0) -> Iterato
             absent = drivers.missing(hardware, cell, start_gripper=True)
             yield from port_findings(cell)
         yield from _packages(hardware, cell, absent)
-        yield _nodes(hardware, peers)
+        yield _nodes(hardware, peers, seconds)
         yield from robot.findings()
         yield from cameras.findings(hardware == "real")
 
@@ -89,8 +89,10 @@ def _packages(hardware: str, cell: Cell, absent: dict[str, str]) -> Iterator[Fin
         yield Finding("packages", text, "pip install 'numpy<2'")
 
 
-def _nodes(hardware: str, peers: dict[str, Peer]) -> Finding:
+def _nodes(hardware: str, peers: dict[str, Peer], seconds: float) -> Finding:
     wanted = describe({"hardware": hardware}).nodes
+    if any(peer.instance for peer in peers.values()):  # discovery may take a while to finish
+        eventually(lambda: all(peers[name].instance for name in wanted), 4 * seconds)
     absent = [name for name in wanted if not peers[name].instance]
     if not absent:
         return Finding("nodes", f"all {len(wanted)} are running")
