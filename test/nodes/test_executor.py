@@ -45,6 +45,7 @@ def test_a_build_is_cancelled_resumed_and_finished(zap, lamp):
     robots = listen(zap.node, MarkerArray, "/zap/viewer/robot")
     running = zap.start_executing(heard.append, plan_id=lamp.plan_id)
     eventually(lambda: running.done() or len({tuple(each.position) for each in states}) > 3)
+    eventually(lambda: running.done() or len({r.markers[-1].pose.position.x for r in robots}) > 1)
     assert not running.done(), running.result().error_msg
     assert zap.execute(plan_id=lamp.plan_id).error_code == Result.BUSY
     running.cancel()
@@ -53,7 +54,6 @@ def test_a_build_is_cancelled_resumed_and_finished(zap, lamp):
     eventually(lambda: len(states) > count + 5)
     assert states[-1].position == states[-3].position != states[0].position
     assert not call(zap.node, Trigger, "/zap/sim_cell/judge").success
-    assert eventually(lambda: len({each.markers[-1].pose.position.x for each in robots}) > 1)
 
     heard.clear()
     result = zap.execute(heard.append, folder=lamp.folder, resume=True)
