@@ -27,7 +27,7 @@ PAIRS = [
     (verdict.Task, msg.Task),
     (verdict.Verdict, msg.Verdict),
     (verdict.Survey, srv.Survey.Response),
-    (verdict.Request, srv.Judge.Request),
+    (verdict.Query, srv.Judge.Request),
     (Proposal, msg.Proposal),
     (Situation, srv.Rank.Request),
     (Options, Goal),

@@ -33,6 +33,8 @@ class Part:
     color: Vector | None = None  # red, green and blue from 0 to 1, if the source gives one
     density: float = DEFAULT_DENSITY
     parents: tuple[str, ...] = ()  # the source's subassemblies round it, outermost first
+    kind: str = "other"  # or screw, nut, washer, insert, pin, ring, bearing, spring
+    label: str = ""  # what a person calls it, the same for identical parts
 
     @cached_property
     def placed(self) -> Mesh:
@@ -52,6 +54,7 @@ class Assembly:
     friction: float = DEFAULT_FRICTION
     joints: tuple[tuple[str, str], ...] = ()  # pairs that hold once they are joined
     flex: tuple[tuple[str, str, float], ...] = ()  # pairs, and the overlap allowed on their path
+    done: tuple[str, ...] = ()  # parts that are already assembled, as one group
 
     @cached_property
     def size(self) -> float:

@@ -4,21 +4,21 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from zap.arrays import Vector
+from zap.assembly.assumption import Assumption
 from zap.assembly.inference import Inference
 from zap.assembly.model import Assembly
 from zap.assembly.pose import Pose
 
-Status = Literal["planned", "no_plan", "out_of_budget"]
+Status = Literal["planned", "conditional", "no_plan", "out_of_budget"]
 Level = Literal["sequenced", "stable", "robot-ready"]
 Check = Literal[
     "path", "table", "connection", "look-ahead", "stability", "gravity", "grasp", "reach"
 ]
 
 LEVELS: tuple[Level, ...] = ("sequenced", "stable", "robot-ready")
+ConnectionKind = Literal["contact", "sliding", "press", "thread", "declared"]
 MAX_TOLERANCE = 0.001  # of size, by default
 MAX_CONTACT_GAP = 0.015  # of size
-START_CLEARANCE = 0.02  # of size, between the convex hulls where a path starts
-MAX_HELD = 2  # in a stable plan
 
 
 @dataclass(frozen=True)
@@ -92,6 +92,15 @@ class Interference:
 
 
 @dataclass(frozen=True)
+class Connection:
+    """Two parts that touch when assembled."""
+
+    parts: tuple[str, str]
+    kind: ConnectionKind
+    holds: bool  # they stay together whichever way is up
+
+
+@dataclass(frozen=True)
 class Blocked:
     """The smallest group found that cannot be put together, and what stops each member."""
 
@@ -121,6 +130,8 @@ class Plan:
     level: Level | None = None
     steps: tuple[Step, ...] = ()
     interferences: tuple[Interference, ...] = ()
+    connections: tuple[Connection, ...] = ()
+    assumptions: tuple[Assumption, ...] = ()
     blocked: Blocked | None = None
     attempts: tuple[Attempt, ...] = ()
     notes: tuple[str, ...] = ()  # sentences that the user should read
@@ -128,6 +139,11 @@ class Plan:
     cell: dict[str, Any] | None = None  # in a robot-ready plan: the keys of its cell file
     placement: Pose | None = None  # and the assembly frame in that cell
     inference: Inference | None = None  # if the assembly was inferred from loose parts
+
+    @property
+    def complete(self) -> bool:
+        """Whether `steps` builds the product, given the assumptions."""
+        return self.status in ("planned", "conditional")
 
 
 @dataclass(frozen=True)
@@ -137,17 +153,23 @@ class Join:
     step: Step
     moving: frozenset[str]
     still: frozenset[str]
-    turn: bool  # the still group is clamped differently than in its previous step
+    still_was: Stance | None  # each group's stance in its previous step, if it had one
+    moving_was: Stance | None
+
+    @property
+    def turn(self) -> bool:
+        """Whether the still group is clamped differently than in its previous step."""
+        return self.still_was not in (None, self.step.stance)
 
 
-def joins(steps: tuple[Step, ...]) -> list[Join]:
-    """Replay the steps. Each part starts as a group of its own."""
-    groups: dict[str, frozenset[str]] = {}
+def joins(steps: tuple[Step, ...], done: tuple[str, ...] = ()) -> list[Join]:
+    """Replay the steps. Each part starts as a group of its own, but those `done` as one."""
+    groups = dict.fromkeys(done, frozenset(done))
     stances: dict[frozenset[str], Stance] = {}
     result = []
     for step in steps:
         moving, still = (groups.get(name, frozenset({name})) for name in (step.part, step.onto))
-        result.append(Join(step, moving, still, stances.get(still, step.stance) != step.stance))
+        result.append(Join(step, moving, still, stances.get(still), stances.get(moving)))
         joined = moving | still
         groups.update(dict.fromkeys(joined, joined))
         stances[joined] = step.stance

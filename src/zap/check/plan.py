@@ -7,8 +7,9 @@ from itertools import combinations, product
 import numpy as np
 
 from zap.arrays import Floats, as_vector
+from zap.assembly.limits import START_CLEARANCE
 from zap.assembly.model import Mesh
-from zap.assembly.plan import MAX_TOLERANCE, START_CLEARANCE, Join, Plan, joins
+from zap.assembly.plan import MAX_TOLERANCE, Join, Plan, joins
 from zap.cell.model import Cell
 from zap.check.body import Body, box_gap, convex_hull
 from zap.check.gravity import Gravity

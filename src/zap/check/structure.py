@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from zap.assembly.plan import MAX_CONTACT_GAP, MAX_HELD, Join, Plan, joins
+from zap.assembly.limits import MAX_HELD
+from zap.assembly.plan import MAX_CONTACT_GAP, Join, Plan, joins
 from zap.check.legs import legs_of
 from zap.check.result import Fault
 from zap.words import millimetres as mm

@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from zap.arrays import Floats
+from zap.bitsets import components
 from zap.deadline import Deadline
 from zap.geometry.features.feature import steps
 from zap.loose.coupling import APART, MESHED, Coupling, Fit, Link
 from zap.loose.mates import Mate, find_mates
 from zap.loose.piece import Piece
 from zap.loose.ports import inverse, moved, shift, turn
-from zap.twin.sets import components
 
 _NUDGES = np.radians([1.5, -1.5, 3, -3, 4.5, -4.5, 6, -6, 9, -9, 15, -15, 30, 45, 90])
 _BUDGET, _TRIALS = 40_000, 2500  # in all, and for the mates of two pieces

@@ -7,13 +7,13 @@ from itertools import product, takewhile
 import numpy as np
 
 from zap.arrays import Floats, norm, unit
+from zap.bitsets import members
 from zap.loose.board import Board
 from zap.loose.coupling import MESHED, NOISE
 from zap.loose.freedom import FLATS, hinged, loose_axles
 from zap.loose.piece import Piece
 from zap.loose.ports import COMPASS, QUARTERS, inverse, moved, shift, turn
 from zap.loose.wholes import MARGIN
-from zap.twin.sets import members
 
 _NEAR = math.cos(math.pi / 8)
 _PLAY = np.radians(np.arange(0.25, 8, 0.25))

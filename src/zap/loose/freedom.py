@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from zap.arrays import Floats, cross, norm
+from zap.bitsets import members
 from zap.loose.board import Board, Joint, islands
 from zap.loose.piece import Piece
 from zap.loose.ports import inverse, moved, shift, turn
-from zap.twin.sets import members
 
 _SWING = 0.21  # radians
 FLATS = 0.17  # of the radius: a little more than a hexagon lacks of a circle

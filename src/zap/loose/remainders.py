@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain, combinations, islice
 
+from zap.bitsets import members
 from zap.loose.board import Board, islands
 from zap.loose.mates import Mate
-from zap.twin.sets import members
 
 
 def remainders(board: Board, places: Sequence[int]) -> Iterator[tuple[int, ...]]:

@@ -12,7 +12,7 @@ from zap.nodes.base import Peer
 from zap.nodes.convert import from_msg, to_msg
 from zap.nodes.faults import Code, Fault, require_success
 from zap.search.proposer import Proposal, Situation
-from zap.twin.verdict import Request, Survey, Verdict
+from zap.twin.verdict import Query, Survey, Verdict
 from zap_interfaces import msg, srv
 
 SERVICES = {
@@ -103,8 +103,8 @@ class RemoteVerifier:
     def survey(self) -> Survey:
         return from_msg(self._survey(), Survey)
 
-    def judge(self, request: Request) -> tuple[Verdict, ...]:
-        return self._verdicts(to_msg(request, srv.Judge.Request))
+    def judge(self, query: Query) -> tuple[Verdict, ...]:
+        return self._verdicts(to_msg(query, srv.Judge.Request))
 
     def confirm(self, task: int, steps: tuple[Step, ...]) -> tuple[Verdict, ...]:
         messages = [to_msg(step, msg.Step) for step in steps]

@@ -3,7 +3,7 @@
 from zap.assembly.plan import Step
 from zap.nodes.convert import from_msg, to_msg
 from zap.nodes.worker import Job, Worker
-from zap.twin.verdict import Request
+from zap.twin.verdict import Query
 from zap.twins import make_twin
 from zap_interfaces import msg
 from zap_interfaces.srv import Confirm, Judge, Survey
@@ -22,7 +22,7 @@ class Verifier(Worker):
         return to_msg(job.state.survey(), Survey.Response)
 
     def _judge(self, job: Job, request: Judge.Request) -> Judge.Response:
-        verdicts = job.prepared(by="survey").judge(from_msg(request, Request))
+        verdicts = job.prepared(by="survey").judge(from_msg(request, Query))
         return Judge.Response(verdicts=[to_msg(verdict, msg.Verdict) for verdict in verdicts])
 
     def _confirm(self, job: Job, request: Confirm.Request) -> Confirm.Response:

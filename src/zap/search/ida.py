@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from zap.assembly.plan import MAX_HELD, Attempt, Rejection, Stance, Step
+from zap.assembly.limits import MAX_HELD
+from zap.assembly.plan import Attempt, Rejection, Stance, Step
 from zap.search.proposer import Proposal, Proposer, Situation
 from zap.search.tree import Observer, Progress, Tree
-from zap.twin.verdict import Request, Task, Verdict, Verifier
+from zap.twin.verdict import Query, Task, Verdict, Verifier
 
 _CURABLE = ("table", "stability")  # by a hold or a turn
 _TURN_WIDTH = 4  # candidates for which a turn is sought that saves holds
@@ -161,7 +162,7 @@ class Ida:
         self, node: Node, candidates: list[str], tier: Tier, policy: Policy
     ) -> Iterator[tuple[Node | None, Verdict]]:
         """Each verdict, with the state that it leads to if it is a pass."""
-        request = Request(
+        query = Query(
             task=self._index,
             stance=node.stance,
             placed=node.placed,
@@ -172,9 +173,9 @@ class Ida:
             look_ahead=policy.look_ahead,
             exhaustive=policy.dead_ends is None,
         )
-        while request.candidates:
+        while query.candidates:
             self._actors.tree.verifier_calls += 1
-            verdicts = self._actors.verifier.judge(request)
+            verdicts = self._actors.verifier.judge(query)
             tried = [v for v in verdicts if not v.rejection or v.rejection.check != "connection"]
             weight = max(1.0, len(node.placed) / _LIGHT_WORK) ** 2
             self.spent += len(tried) * weight * (_TURN_EFFORT if tier.turn else 1)
@@ -185,7 +186,7 @@ class Ida:
                     None if verdict.rejection else self._commit(node, verdict, index, rejections)
                 )
                 yield child, verdict
-            request = replace(request, candidates=request.candidates[len(verdicts) :])
+            query = replace(query, candidates=query.candidates[len(verdicts) :])
 
     def _record(self, node: Node, verdict: Verdict) -> int:
         tree = self._actors.tree

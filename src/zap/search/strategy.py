@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from zap.assembly.plan import MAX_HELD, Stance
+from zap.assembly.limits import MAX_HELD
+from zap.assembly.plan import Stance
 from zap.search.ida import Cost, Ida, Policy, Tier
 
 _HOLDS = (*range(MAX_HELD + 1), None)

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from zap.arrays import Floats, Vector, as_vector
+from zap.bitsets import around, mask_of, members
 from zap.geometry.collide import frame_along
 from zap.geometry.directions import both_ways, contact_axes, lift_off, main_axes
 from zap.geometry.motion import Motion
 from zap.geometry.solid import Box
 from zap.twin.fit import Fit
-from zap.twin.sets import around, mask_of, members
 
 _CONTACT_AXES = 6
 

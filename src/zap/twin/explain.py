@@ -6,11 +6,11 @@ import numpy as np
 
 from zap.arrays import Vector, as_vector
 from zap.assembly.plan import Blocked, Rejection, Stance
+from zap.bitsets import around, members
 from zap.geometry.motion import Motion
 from zap.twin.blocking import Blocking
 from zap.twin.paths import Paths
 from zap.twin.peel import singles
-from zap.twin.sets import around, members
 from zap.words import listing
 
 _PATHS_SHOWN = 6  # per member of a stuck group

@@ -7,13 +7,13 @@ import numpy as np
 from zap.arrays import Floats, as_vector
 from zap.assembly.model import Assembly
 from zap.assembly.plan import MAX_CONTACT_GAP, Interference
+from zap.bitsets import around, components, mask_of, members
 from zap.deadline import Deadline
 from zap.errors import InputError
 from zap.geometry.contacts import Contact, Points, find_contact
 from zap.geometry.pair import Pair
 from zap.geometry.press import is_press_fit
 from zap.geometry.solid import Solid
-from zap.twin.sets import around, components, mask_of, members
 from zap.words import listing, millimetres
 
 Link = tuple[int, int]  # two part indices, the lower first

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from zap.arrays import Floats, as_vector, thinned
+from zap.bitsets import members
 from zap.geometry.motion import Motion
 from zap.geometry.pair import Pair
 from zap.twin.blocking import Blocking
-from zap.twin.sets import members
 from zap.words import millimetres
 
 _GROWTH = 1.6

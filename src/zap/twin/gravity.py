@@ -10,9 +10,9 @@ import mujoco
 import numpy as np
 
 from zap.arrays import Floats, Ints, frame
+from zap.bitsets import components, members
 from zap.twin.bearings import TABLE, Bearings, flags, masses
 from zap.twin.fit import Fit
-from zap.twin.sets import components, members
 
 _SETTLING = 0.01  # how far a part may move, beyond the contact gap, and still stand
 _PLAY = 4e-4  # what a sliding fit has in reality, even where it is drawn with none

@@ -6,11 +6,11 @@ import numpy as np
 
 from zap.arrays import Floats, Vector, as_vector
 from zap.assembly.plan import Stance
+from zap.bitsets import members
 from zap.geometry.directions import both_ways
 from zap.twin.blocking import Blocking
 from zap.twin.fit import Fit
 from zap.twin.peel import peel, singles, split
-from zap.twin.sets import members
 
 _BASES_PER_UP = 2
 

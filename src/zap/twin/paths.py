@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from zap.arrays import Floats, Vector
-from zap.assembly.plan import START_CLEARANCE
+from zap.assembly.limits import START_CLEARANCE
 from zap.assembly.pose import IDENTITY, Pose
 from zap.geometry.motion import Motion
 from zap.twin.blocking import Blocking

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
+from zap.bitsets import around, component, components, connected, members
 from zap.geometry.motion import Motion
 from zap.twin.blocking import Blocking
-from zap.twin.sets import around, component, components, connected, members
 
 Choices = Callable[[int, int], Iterable[Motion]]  # for a moving group and a still one
 

@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from zap.arrays import Vector
-from zap.assembly.plan import MAX_HELD
+from zap.assembly.limits import MAX_HELD
+from zap.bitsets import around, components, mask_of, members
 from zap.twin.bearings import Bearings, find_bearings
 from zap.twin.fit import Fit
 from zap.twin.gravity import falling
-from zap.twin.sets import around, components, mask_of, members
 from zap.twin.statics import Statics
 
 _SUSPECTS = 6  # parts tried as the one to hold

@@ -2,10 +2,10 @@
 
 import math
 
+from zap.bitsets import members
 from zap.geometry.unlock import METHODS, Lock
 from zap.twin.blocking import Blocking
 from zap.twin.peel import smallest_knot
-from zap.twin.sets import members
 
 _MOVERS = 3  # the smallest parts of a knot, which are tried as the one that moves
 

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Protocol
 
-from zap.assembly.plan import Blocked, Interference, Rejection, Stance, Step
+from zap.assembly.assumption import Assumption
+from zap.assembly.plan import Blocked, Connection, Interference, Rejection, Stance, Step
 
 
 @dataclass(frozen=True)
@@ -25,10 +26,12 @@ class Survey:
     tasks: tuple[Task, ...]  # each subassembly before the group that takes it; none if blocked
     blocked: Blocked | None = None
     notes: tuple[str, ...] = ()
+    connections: tuple[Connection, ...] = ()
+    assumptions: tuple[Assumption, ...] = ()
 
 
 @dataclass(frozen=True)
-class Request:
+class Query:
     """Judge `candidates` in order, up to the first that passes.
 
     With nothing placed, the one candidate is the base, and the look-ahead judges the stance.
@@ -43,6 +46,7 @@ class Request:
     later_turns: bool = False  # the look-ahead may count on turns
     look_ahead: bool = True
     exhaustive: bool = False  # reject only what is certain to fail, however long the search gets
+    simulated: bool = False  # MuJoCo judges stability too, not only the statics
 
 
 @dataclass(frozen=True)
@@ -69,7 +73,7 @@ class Handling(Protocol):
 class Verifier(Protocol):
     def survey(self) -> Survey: ...
 
-    def judge(self, request: Request) -> tuple[Verdict, ...]: ...
+    def judge(self, query: Query) -> tuple[Verdict, ...]: ...
 
     def confirm(self, task: int, steps: tuple[Step, ...]) -> tuple[Verdict, ...]:
         """Simulate each step under gravity.

@@ -19,7 +19,7 @@ from zap.twin.lookahead import LookAhead, Rules
 from zap.twin.paths import Paths
 from zap.twin.support import Load, Support
 from zap.twin.untie import untie
-from zap.twin.verdict import Handling, Request, Survey, Task, Verdict
+from zap.twin.verdict import Handling, Query, Survey, Task, Verdict
 
 
 def default_tolerance(assembly: Assembly) -> float:
@@ -55,13 +55,13 @@ class Twin:
         self._pieces = [{self._explain.lead(p): p for p in g.pieces} for g in self._groups]
         return replace(survey, tasks=tuple(map(self._task, range(len(self._groups)))))
 
-    def judge(self, request: Request) -> tuple[Verdict, ...]:
-        pieces = self._pieces[request.task]
-        work = sum(pieces[name] for name in request.placed)
+    def judge(self, query: Query) -> tuple[Verdict, ...]:
+        pieces = self._pieces[query.task]
+        work = sum(pieces[name] for name in query.placed)
         verdicts: list[Verdict] = []
-        for name in request.candidates:
+        for name in query.candidates:
             self._deadline.check()
-            outcome = self._step(request, work, pieces[name]) if work else self._start(request)
+            outcome = self._step(query, work, pieces[name]) if work else self._start(query)
             if not isinstance(outcome, Rejection):
                 return (*verdicts, Verdict(name, outcome))
             verdicts.append(Verdict(name, rejection=outcome))
@@ -115,57 +115,57 @@ class Twin:
         fallbacks = tuple(replace(best[0], onto=name) for name in others)
         return Task(tuple(self._pieces[task]), tuple(best), fallbacks)
 
-    def _start(self, request: Request) -> Rejection | None:
+    def _start(self, query: Query) -> Rejection | None:
         """Whether the finished group could stand this way, and be built up from this base."""
-        base, parts = self._fit.mask([request.stance.onto]), self._groups[request.task].parts
-        if request.look_ahead and request.most_held is not None and not request.later_turns:
-            loads = self._loads(base, parts, request.stance, turned=False)
-            if self._holds(loads, request.most_held) is None:
+        base, parts = self._fit.mask([query.stance.onto]), self._groups[query.task].parts
+        if query.look_ahead and query.most_held is not None and not query.later_turns:
+            loads = self._loads(base, parts, query.stance, turned=False)
+            if self._holds(loads, query.most_held) is None:
                 loose = self._support.unsupported(loads[0])
-                return self._explain.unsteady(request.stance.onto, loose)
-        if self._handling and (rejection := self._handling.load(request.stance)):
+                return self._explain.unsteady(query.stance.onto, loose)
+        if self._handling and (rejection := self._handling.load(query.stance)):
             return rejection
-        return self._dead_end(request, 0, base)
+        return self._dead_end(query, 0, base)
 
-    def _step(self, request: Request, work: int, piece: int) -> Step | Rejection:
+    def _step(self, query: Query, work: int, piece: int) -> Step | Rejection:
         if not self._fit.touches(piece, work):
             return self._explain.no_contact(piece)
-        stances = self._turns(request, work, piece) if request.turn else iter([request.stance])
+        stances = self._turns(query, work, piece) if query.turn else iter([query.stance])
         rejection = None
         for stance in stances:
-            outcome = self._insert(replace(request, stance=stance), work, piece)
+            outcome = self._insert(replace(query, stance=stance), work, piece)
             if isinstance(outcome, Step) or outcome.check in ("path", "look-ahead"):
                 return outcome
             rejection = rejection or outcome
         return rejection or self._explain.no_turn(piece)
 
-    def _insert(self, request: Request, work: int, piece: int) -> Step | Rejection:
-        stance, fit = request.stance, self._fit
+    def _insert(self, query: Query, work: int, piece: int) -> Step | Rejection:
+        stance, fit = query.stance, self._fit
         motions = self._free_motions(piece, work, stance)
         motion = next(motions, None)
         if not motion:
             return self._explain.no_path(piece, work, stance)
         path = self._paths.path(piece, work, motion)
-        loads = self._loads(work, piece, stance, turned=request.turn)
-        held = self._holds(loads, request.most_held)
+        loads = self._loads(work, piece, stance, turned=query.turn)
+        held = self._holds(loads, query.most_held)
         if held is None:
             loose = self._support.unsupported(loads[0]) or self._support.unsupported(loads[-1])
             return replace(self._explain.falls(piece, loose), path=path)
-        if rejection := self._dead_end(request, work, piece):
+        if rejection := self._dead_end(query, work, piece):
             return replace(rejection, path=path)
-        outcome = self._handled(request, work, piece, motion, fit.named(held))
+        outcome = self._handled(query, work, piece, motion, fit.named(held))
         while isinstance(outcome, Rejection) and (motion := next(motions, None)):
             if isinstance(
-                other := self._handled(request, work, piece, motion, fit.named(held)), Step
+                other := self._handled(query, work, piece, motion, fit.named(held)), Step
             ):
                 return other
         return outcome
 
     def _handled(
-        self, request: Request, work: int, piece: int, motion: Motion, hold: tuple[str, ...]
+        self, query: Query, work: int, piece: int, motion: Motion, hold: tuple[str, ...]
     ) -> Step | Rejection:
-        stance, lead = request.stance, self._explain.lead(piece)
-        later = self._groups[request.task].parts & ~work
+        stance, lead = query.stance, self._explain.lead(piece)
+        later = self._groups[query.task].parts & ~work
         carried = Load(piece, self._fit.mask([lead]), stance.up, -np.inf)
         carry = self._support.holds([carried], None, simulated=True) or 0
         step = Step(
@@ -184,24 +184,24 @@ class Twin:
         motions = self._paths.for_step(piece, work, stance.up, stance.table)
         return self._blocking.free(piece, work, motions)
 
-    def _dead_end(self, request: Request, work: int, piece: int) -> Rejection | None:
-        if not request.look_ahead:
+    def _dead_end(self, query: Query, work: int, piece: int) -> Rejection | None:
+        if not query.look_ahead:
             return None
-        up, table = request.stance.up, request.stance.table
-        rules = Rules(up, table, linked=not request.exhaustive)
-        if request.later_turns:
-            fixed, parts = self._fixed(request.task).up, self._groups[request.task].parts
+        up, table = query.stance.up, query.stance.table
+        rules = Rules(up, table, linked=not query.exhaustive)
+        if query.later_turns:
+            fixed, parts = self._fixed(query.task).up, self._groups[query.task].parts
             lowest = self._fit.span(parts, np.array(fixed))[0] if fixed else None
             rules = rules._replace(up=fixed or ups(self._blocking)[0], table=lowest)
-        stuck = self._look_aheads[request.task].shut_out(work, piece, rules)
+        stuck = self._look_aheads[query.task].shut_out(work, piece, rules)
         return self._explain.shuts_out(piece, work, stuck, up) if stuck else None
 
-    def _turns(self, request: Request, work: int, piece: int) -> Iterator[Stance]:
+    def _turns(self, query: Query, work: int, piece: int) -> Iterator[Stance]:
         """Other stances for one step. Those that later steps can keep come first."""
-        fit, fixed, current = self._fit, self._fixed(request.task), request.stance
+        fit, fixed, current = self._fit, self._fixed(query.task), query.stance
         levelled = [
             Stance(current.onto, up, fit.span(parts, np.array(up))[0])
-            for parts in (self._groups[request.task].parts, work | piece)
+            for parts in (self._groups[query.task].parts, work | piece)
             for up in ([fixed.up] if fixed.up else ups(self._blocking))
         ]
         levelled = list(dict.fromkeys(levelled))

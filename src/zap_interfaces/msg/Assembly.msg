@@ -8,3 +8,4 @@ string base                    # if the user fixed it
 float64 friction
 string joints                  # JSON: pairs that hold once they are joined
 string flex                    # JSON: pairs, and the overlap allowed on their path
+string[] done                  # parts that are already assembled, as one group

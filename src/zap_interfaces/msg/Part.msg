@@ -5,3 +5,5 @@ geometry_msgs/Pose pose           # puts the mesh in its assembled place
 geometry_msgs/Vector3[<=1] color  # red, green and blue from 0 to 1, if the source gives one
 float64 density                   # kg/m^3
 string[] parents                  # the source's subassemblies round it, outermost first
+string kind                       # screw, nut, washer, insert, pin, ring, bearing, spring or other
+string label                      # what a person calls it

@@ -1,10 +1,12 @@
 # Verified steps, or the reason that there are none. The fields are those of plan.json.
-string status        # planned, no_plan or out_of_budget
-string level         # with planned: sequenced, stable or robot-ready
+string status        # planned, conditional, no_plan or out_of_budget
+string level         # with a plan: sequenced, stable or robot-ready
 Step[] steps         # one fewer than there are parts
 float64 tolerance    # the overlap that a path may cause
 float64 contact_gap  # parts this close touch
 Interference[] interferences
+Connection[] connections
+Assumption[] assumptions
 Blocked[<=1] blocked
 Attempt[] attempts
 string[] notes       # sentences that the user should read
