@@ -9,11 +9,14 @@ import numpy as np
 import pytest
 import trimesh
 
+from zap.assembly.assumption import Assumption
 from zap.assembly.folder import read_plan, require_writable, write_plan
 from zap.assembly.model import Assembly, Mesh, Part
 from zap.assembly.plan import Attempt, Effort, Interference, Plan, Rejection, Step
 from zap.assembly.pose import IDENTITY, Pose
+from zap.assembly.read import read_assembly
 from zap.errors import InputError
+from zap.report.page import render_report
 
 BOX = trimesh.creation.box((0.02, 0.03, 0.04))
 
@@ -210,7 +213,7 @@ def test_a_plan_cannot_point_outside_itself(out, how):
     [
         (lambda out: (out / "plan.json").unlink(), "No such file"),
         (lambda out: (out / "plan.json").write_text('{"format": "zap'), "truncated"),
-        (lambda out: edit(out, lambda plan: plan.update(version=2)), "version"),
+        (lambda out: edit(out, lambda plan: plan.update(version=3)), "version"),
         (lambda out: edit(out, lambda plan: plan["steps"][0].update(up=1)), r"steps\[0\].up"),
         (lambda out: edit(out, lambda plan: plan["parts"][0].update(pose=[0] * 7)), "quaternion"),
         (lambda out: next(out.glob("meshes/*")).unlink(), "missing"),
@@ -221,3 +224,32 @@ def test_damage_is_named(out, damage, message):
     damage(out)
     with pytest.raises(InputError, match=message):
         read_plan(out)
+
+
+def test_a_version_1_plan_keeps_its_version_and_a_new_one_has_2(out, tmp_path):
+    write_plan(read_plan(Path(__file__).parents[1] / "fixtures/plan-v1"), tmp_path / "again")
+    assert (read_plan(tmp_path / "again").version, read_plan(out).version) == (1, 2)
+
+
+def test_an_assumption_has_only_the_values_that_it_was_given(tmp_path):
+    joint = Assumption("joint", ("base", "lid"), "Glued.")
+    write_plan(replace(make_plan(), assumptions=(joint,)), tmp_path)
+    [saved] = json.loads((tmp_path / "plan.json").read_text())["assumptions"]
+    assert set(saved) == {"kind", "parts", "reason", "accepted", "by"}
+    assert read_plan(tmp_path).assumptions == (joint,)
+
+
+def test_the_source_is_saved_relative_to_the_folder_and_not_in_the_report(tmp_path):
+    cad, out = tmp_path / "private cad", tmp_path / "out"
+    cad.mkdir()
+    BOX.export(cad / "a.stl")
+    BOX.copy().apply_translation((0, 0, 0.04)).export(cad / "b.stl")
+    (cad / "assembly.yaml").write_text("units: m")
+    plan = replace(make_plan(("a", "b")), assembly=read_assembly(cad))
+    write_plan(plan, out)
+    saved = json.loads((out / "plan.json").read_text())
+    assert saved["source"] == "../private cad"
+    assert saved["settings"] == "../private cad/assembly.yaml"
+    assert read_plan(out).assembly.source == str(cad)
+    assert "private cad/" not in render_report(plan)
+    assert str(tmp_path) not in render_report(plan) + json.dumps(saved)

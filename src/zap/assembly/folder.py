@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import os
 import re
 from collections.abc import Mapping
 from dataclasses import replace
@@ -14,7 +15,7 @@ import numpy as np
 
 from zap.arrays import Floats, Vector, as_vector, unit
 from zap.assembly import store
-from zap.assembly.model import Mesh, Part
+from zap.assembly.model import EXAMPLE, Mesh, Part
 from zap.assembly.plan import Plan
 from zap.assembly.pose import Pose
 from zap.assembly.store import require_writable
@@ -24,6 +25,7 @@ __all__ = ["NO_EXTRAS", "read_plan", "require_writable", "write_plan"]
 
 NO_EXTRAS: Mapping[str, bytes] = MappingProxyType({})
 
+_SOURCES = ("source", "settings")
 _FAR = 16  # times its own size from the origin: there float32 starts to cost a mesh its detail
 _STL_TRIANGLE = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("spare", "<u2")])
 
@@ -38,9 +40,11 @@ class _Stored(msgspec.Struct):
     """The fields of plan.json that differ from those of `Plan`."""
 
     format: Literal["zap-plan"]
-    version: Literal[1]
+    version: Literal[1, 2]
     parts: list[_StoredPart]
     assembly: dict[str, Any] = {}
+    source: str | None = None
+    settings: str | None = None
 
 
 def write_plan(plan: Plan, folder: Path, extras: Mapping[str, bytes] = NO_EXTRAS) -> None:
@@ -57,8 +61,13 @@ def write_plan(plan: Plan, folder: Path, extras: Mapping[str, bytes] = NO_EXTRAS
         path, origin = stored[part.mesh]
         moved = {"mesh": path, "pose": _shifted(part.pose, origin), "origin": as_vector(origin)}
         parts.append(_fields(part) | moved)
-    document = {"format": store.FORMAT, "version": 1, **_fields(plan), "parts": parts}
-    document["assembly"] = _fields(plan.assembly, without="parts")
+    document = {"format": store.FORMAT, "version": plan.version, **_fields(plan), "parts": parts}
+    document["assembly"] = _fields(plan.assembly, "parts", *_SOURCES)
+    document["assumptions"] = [
+        {key: value for key, value in _fields(assumption).items() if value is not None}
+        for assumption in plan.assumptions
+    ]
+    document |= {key: _relative(getattr(plan.assembly, key), folder) for key in _SOURCES}
     document["attempts"] = document.pop("attempts")  # the longest field goes last
     document["files"] = [*meshes, *extras]
     text = msgspec.json.encode(document, enc_hook=lambda number: number.tolist())
@@ -75,11 +84,12 @@ def read_plan(folder: str | Path) -> Plan:
         blank = {"mesh": {"vertices": (), "faces": ()}}
         parts = [part | blank for part in document["parts"]]
         document["assembly"] = {"name": path.parent.name, **stored.assembly, "parts": parts}
+        document["assembly"] |= {key: _absolute(getattr(stored, key), folder) for key in _SOURCES}
         plan = msgspec.convert(document, Plan, dec_hook=lambda _, empty: np.array(empty))
     except OSError as error:
         raise InputError(f"{folder / store.INDEX}: {error.strerror}") from error
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
-        raise InputError(f"{path}: not a version 1 plan: {error}") from error
+        raise InputError(f"{path}: not a plan of version 1 or 2: {error}") from error
     if not parts:
         raise InputError(f"{path}: the plan has no parts")
     keys = [(part.mesh, part.origin) for part in stored.parts]
@@ -91,8 +101,21 @@ def read_plan(folder: str | Path) -> Plan:
     return replace(plan, assembly=replace(plan.assembly, parts=tuple(loaded)))
 
 
-def _fields(value: Any, without: str = "") -> dict[str, Any]:
-    return {name: getattr(value, name) for name in value.__dataclass_fields__ if name != without}
+def _fields(value: Any, *without: str) -> dict[str, Any]:
+    names = (name for name in value.__dataclass_fields__ if name not in without)
+    return {name: getattr(value, name) for name in names}
+
+
+def _relative(source: str | None, folder: Path) -> str | None:
+    if source is None or source.startswith(EXAMPLE):
+        return source
+    return os.path.relpath(source, folder.resolve())
+
+
+def _absolute(source: str | None, folder: Path) -> str | None:
+    if source is None or source.startswith(EXAMPLE):
+        return source
+    return os.path.normpath(folder.resolve() / source)
 
 
 def _restored(part: Part, mesh: Mesh, origin: Vector, path: Path) -> Part:

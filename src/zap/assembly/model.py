@@ -1,6 +1,6 @@
 """The product to be planned: its parts in their assembled places."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -10,6 +10,7 @@ from zap.assembly.pose import IDENTITY, Pose
 
 DEFAULT_DENSITY = 1000.0  # kg/m³
 DEFAULT_FRICTION = 0.5
+EXAMPLE = "example:"  # a source that starts so is one of ours, and no file
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +56,9 @@ class Assembly:
     joints: tuple[tuple[str, str], ...] = ()  # pairs that hold once they are joined
     flex: tuple[tuple[str, str, float], ...] = ()  # pairs, and the overlap allowed on their path
     done: tuple[str, ...] = ()  # parts that are already assembled, as one group
+    # Where it came from: absolute paths, or `example:NAME`.
+    source: str | None = field(default=None, compare=False)
+    settings: str | None = field(default=None, compare=False)
 
     @cached_property
     def size(self) -> float:

@@ -139,6 +139,7 @@ class Plan:
     cell: dict[str, Any] | None = None  # in a robot-ready plan: the keys of its cell file
     placement: Pose | None = None  # and the assembly frame in that cell
     inference: Inference | None = None  # if the assembly was inferred from loose parts
+    version: Literal[1, 2] = 2  # of the format in which it was first written
 
     @property
     def complete(self) -> bool:

@@ -6,7 +6,7 @@ from typing import Literal
 
 import msgspec
 
-from zap.assembly.read.source import EXAMPLE
+from zap.assembly.model import EXAMPLE
 from zap.errors import InputError
 from zap.examples import NAMES
 from zap.options import Units

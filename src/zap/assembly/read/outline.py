@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 import yaml
 
-from zap.assembly.model import DEFAULT_DENSITY, Assembly
+from zap.assembly.model import DEFAULT_DENSITY, EXAMPLE, Assembly
 from zap.assembly.read.settings import Settings
-from zap.assembly.read.source import EXAMPLE, read_assembly, read_source
+from zap.assembly.read.source import read_assembly, read_source
 from zap.options import Units
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from zap.assembly.model import Assembly
+from zap.assembly.model import EXAMPLE, Assembly
 from zap.assembly.read.flatten import extent, flatten
 from zap.assembly.read.folder import part_files, read_parts
 from zap.assembly.read.formats import read_file
@@ -18,7 +18,6 @@ from zap.errors import InputError
 from zap.options import Units
 
 METRES: dict[Units, float] = {"mm": 0.001, "cm": 0.01, "m": 1.0, "in": 0.0254}
-EXAMPLE = "example:"
 _NEVER = Deadline()
 
 
@@ -41,7 +40,7 @@ def _read(source: str | Path, units: Units | None, deadline: Deadline, loose: bo
     if str(source).startswith(EXAMPLE):
         from zap.examples import example
 
-        return Kit(example(str(source).removeprefix(EXAMPLE)))
+        return Kit(replace(example(str(source).removeprefix(EXAMPLE)), source=str(source)))
     content = read_source(Path(source), deadline)
     settings = content.settings
     if (settings.counts or settings.mates) and not loose:
@@ -102,7 +101,9 @@ class Source:
             parts = flatten(Node(self.name, children=tuple(roots)))
         with naming(self.settings_path):
             parts = counted_parts(parts, self.settings.counts)
-            return apply_settings(self.name, parts, self.settings)
+            assembly = apply_settings(self.name, parts, self.settings)
+        settings = str(self.settings_path.resolve()) if self.settings_path.exists() else None
+        return replace(assembly, source=str(self.path.resolve()), settings=settings)
 
 
 def read_source(path: Path, deadline: Deadline = _NEVER) -> Source:
