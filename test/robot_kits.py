@@ -7,9 +7,8 @@ from zap.cell.load import load_cell
 from zap.deadline import Deadline
 from zap.examples.shapes import TIP, mesh, prism, rectangle, socket
 from zap.options import Options
-from zap.search.geometric import GeometricProposer
-from zap.search.planner import search
-from zap.twins import make_twin
+from zap.pipeline import Listener, solve
+from zap.services import LocalServices, Problem
 
 
 def block(length, width, low, high, x=0, y=0):
@@ -32,9 +31,8 @@ def pegboard(*pegs, chamfer=TIP, lead_in=1.5):
 
 
 def planned(assembly, cell=None):
-    cell, options = cell or load_cell(), Options(robot=True)
-    twin = make_twin(assembly, options, Deadline.after(60), cell)
-    return search(assembly, GeometricProposer(assembly), twin, options, cell=cell)
+    problem = Problem(assembly, Options(robot=True), cell or load_cell(), Deadline.after(60))
+    return solve(problem, LocalServices(problem), Listener())[0]
 
 
 @cache

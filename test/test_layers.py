@@ -19,7 +19,7 @@ LAYERS = [
     {"search"},
     {"vlm"},
     {"loose", "report", "commission"},
-    {"stages", "twins", "api"},
+    {"services", "confirmation", "pipeline", "api"},
     {"bench", "nodes"},
     {"cli", "__init__", "__main__"},
 ]

@@ -3,7 +3,6 @@
 from zap.nodes.convert import from_json, from_msg, to_msg
 from zap.nodes.worker import Job, Worker
 from zap.search.proposer import Situation
-from zap.stages import make_proposer
 from zap.vlm.manual import Manual
 from zap_interfaces import msg
 from zap_interfaces.srv import Brief, Rank
@@ -17,7 +16,7 @@ class Planner(Worker):
 
     def _brief(self, job: Job, request: Brief.Request) -> Brief.Response:
         manual = from_json(request.manual, Manual)
-        job.state = make_proposer(job.assembly, manual, job.options, job.deadline)
+        job.state = job.services.proposer(manual)
         return Brief.Response(notes=list(job.state.notes))
 
     def _rank(self, job: Job, request: Rank.Request) -> Rank.Response:

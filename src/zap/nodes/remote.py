@@ -9,10 +9,11 @@ from rclpy.node import Node
 from zap.assembly.plan import Step
 from zap.deadline import Deadline
 from zap.nodes.base import Peer
-from zap.nodes.convert import from_msg, to_msg
+from zap.nodes.convert import from_json, from_msg, to_json, to_msg
 from zap.nodes.faults import Code, Fault, require_success
 from zap.search.proposer import Proposal, Situation
 from zap.twin.verdict import Query, Survey, Verdict
+from zap.vlm.manual import Manual
 from zap_interfaces import msg, srv
 
 SERVICES = {
@@ -83,10 +84,33 @@ class Calls:
         return wait
 
 
+class RemoteServices:
+    """`on_sightings` hears where the parts lie. Without it, the cameras are not used."""
+
+    def __init__(self, call: Calls, on_sightings: Callable[[list[Any]], None] | None) -> None:
+        self._call, self._verifier = call, RemoteVerifier(call)
+        self._on_sightings, self.cameras = on_sightings, on_sightings is not None
+        self._sightings: list[msg.Sighting] = []
+
+    def capture(self) -> None:
+        assert self._on_sightings
+        self._sightings = self._call(srv.LocateParts.Request()).sightings
+        self._on_sightings(self._sightings)
+
+    def parse(self) -> Manual:
+        return from_json(self._call(srv.Parse.Request(sightings=self._sightings)).manual, Manual)
+
+    def proposer(self, manual: Manual) -> "RemoteProposer":
+        return RemoteProposer(self._call, manual)
+
+    def verifier(self) -> "RemoteVerifier":
+        return self._verifier
+
+
 class RemoteProposer:
-    def __init__(self, call: Calls, manual: str) -> None:
+    def __init__(self, call: Calls, manual: Manual) -> None:
         self._call = call
-        self.notes = tuple(call(srv.Brief.Request(manual=manual)).notes)
+        self.notes = tuple(call(srv.Brief.Request(manual=to_json(manual))).notes)
 
     def rank(self, situation: Situation) -> tuple[Proposal, ...]:
         response = self._call(to_msg(situation, srv.Rank.Request))

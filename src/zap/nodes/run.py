@@ -1,32 +1,31 @@
-"""One goal of the plan action, from reading the source to saving the plan."""
+"""One goal of the plan action, as a run of the pipeline that is heard in the graph."""
 
 import secrets
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from contextlib import ExitStack
+from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from std_msgs.msg import String
 
-from zap import stages
-from zap.assembly.folder import require_writable
-from zap.assembly.model import Assembly
+from zap import pipeline
 from zap.assembly.plan import Plan
 from zap.cell.load import load_cell
 from zap.cell.model import Cell
 from zap.deadline import Deadline
-from zap.errors import OutOfTime
-from zap.nodes.convert import assembly_to_msg, from_json, to_json, to_msg
+from zap.nodes.convert import assembly_to_msg, to_json, to_msg
 from zap.nodes.faults import Code, Fault
 from zap.nodes.goal import Order
-from zap.nodes.remote import Calls, Remote, RemoteProposer, RemoteVerifier
+from zap.nodes.remote import Calls, Remote, RemoteServices
+from zap.pipeline import Phase
 from zap.report.text import summary
-from zap.search.planner import out_of_budget, search
 from zap.search.tree import Progress
+from zap.services import Problem
 from zap.twin.verdict import Verdict
 from zap.vlm.manual import Manual
-from zap_interfaces import msg, srv
+from zap_interfaces import msg
 from zap_interfaces.action import PlanAssembly
 
 Feedback: TypeAlias = PlanAssembly.Feedback
@@ -43,7 +42,7 @@ class Outlets:
     feedback: Callable[[Feedback], None]
 
 
-class Run:
+class Run(pipeline.Listener):
     """`work` runs in a thread of its own. The other methods are for the node's callbacks."""
 
     def __init__(self, outlets: Outlets) -> None:
@@ -51,7 +50,7 @@ class Run:
         self._outlets, self._findings = outlets, msg.Findings(job_id=self.id)
         self._cancel, self._lock, self._saving = threading.Event(), threading.Lock(), False
         self._watched: dict[Remote, str] = {}
-        self._manual: Manual | None = None
+        self._cell: Cell | None = None
 
     def fault(self) -> Fault | None:
         """What has happened to a node that this goal relies on."""
@@ -72,67 +71,37 @@ class Run:
             self._outlets.findings(self._findings)
 
     def work(self, order: Order, remotes: list[Remote], ready_by: float) -> PlanAssembly.Result:
-        require_writable(order.folder)
-        cell = load_cell(order.cell)
+        self._cell = load_cell(order.cell)  # the cameras need it, even without the robot
         remotes = [remote for remote in remotes if order.cameras or remote.name != "capture"]
         self._await(remotes, ready_by)
-        deadline = Deadline.after(order.options.time_limit, self._cancel)
-        self._enter(Feedback.READING)
-        source, options = order.source, order.options
-        inferred = stages.infer(source, options, deadline) if options.loose else None
-        assembly = inferred.assembly if inferred else stages.read(source, options, deadline)
-        job = msg.Job(id=self.id, assembly=assembly_to_msg(assembly), cell=to_json(cell))
-        job.options, job.time_left = to_json(options), deadline.remaining
-        self._publish(self._outlets.job, job)
-        if inferred and inferred.refusal:
-            return self._save(inferred.refusal, order)
-        try:
-            with Calls(remotes, self.id, deadline) as call:
-                plan = self._plan(assembly, order, cell, call)
-        except OutOfTime:
-            plan = out_of_budget(assembly, options)
-        return self._save(inferred.mark(plan) if inferred else plan, order)
+        with ExitStack() as stack:
 
-    def _await(self, remotes: list[Remote], ready_by: float) -> None:
-        while fault := next(filter(None, (remote.absence() for remote in remotes)), None):
-            if self._cancel.wait(0.02) or time.monotonic() > ready_by:
-                raise fault
-        self._watched = {remote: remote.instance for remote in remotes}
+            def connect(problem: Problem) -> RemoteServices:
+                call = stack.enter_context(Calls(remotes, self.id, problem.deadline))
+                return RemoteServices(call, self._on_sightings if order.cameras else None)
 
-    def _plan(self, assembly: Assembly, order: Order, cell: Cell, call: Calls) -> Plan:
-        verifier, sightings = RemoteVerifier(call), []
-        if order.cameras:
-            self._enter(Feedback.CAPTURING)
-            sightings = call(srv.LocateParts.Request()).sightings
-            self._found(sightings=sightings)
-        self._enter(Feedback.PARSING)
-        text = call(srv.Parse.Request(sightings=sightings)).manual
-        manual = self._manual = from_json(text, Manual)
-        self._found(dossiers=manual.files()["dossiers.json"].decode())
-        proposer = RemoteProposer(call, text)
-        self._enter(Feedback.SEARCHING)
-        robot = cell if order.options.robot else None
-        plan = search(assembly, proposer, verifier, order.options, self._observe, robot)
-        return replace(plan, notes=(*manual.notes, *proposer.notes, *plan.notes))
+            source, options = order.source, order.options
+            plan = pipeline.run(source, options, order.folder, self, self._cancel, connect)
+        return self._result(plan, order)
 
-    def _save(self, plan: Plan, order: Order) -> PlanAssembly.Result:
+    def on_phase(self, phase: Phase) -> None:
+        saving = phase is Phase.SAVING
+        feedback = Feedback(phase=getattr(Feedback, phase.name), progress=float(saving))
         with self._lock:
             Deadline(cancel=self._cancel).check()
-            self._saving = True
-        self._outlets.feedback(Feedback(phase=Feedback.SAVING, progress=1.0))
-        message = to_msg(plan, msg.Plan)
-        self._found(plan=[message])
-        stages.save(plan, order.folder, self._manual)
-        return PlanAssembly.Result(
-            error_code=_CODES[plan.status],
-            error_msg=plan.blocked.reason if plan.blocked else "",
-            plan=message,
-            plan_id=self.id,
-            folder=str(order.folder),
-            summary=summary(plan),
-        )
+            self._saving = saving
+            self._outlets.feedback(feedback)
 
-    def _observe(self, progress: Progress) -> None:
+    def on_problem(self, problem: Problem) -> None:
+        job = msg.Job(id=self.id, assembly=assembly_to_msg(problem.assembly))
+        job.cell, job.options = to_json(self._cell), to_json(problem.options)
+        job.time_left = problem.deadline.remaining
+        self._publish(self._outlets.job, job)
+
+    def on_manual(self, manual: Manual) -> None:
+        self._found(dossiers=manual.files()["dossiers.json"].decode())
+
+    def on_progress(self, progress: Progress) -> None:
         attempt = progress.attempt
         verdict = Verdict(attempt.part, progress.step, attempt.rejection)
         feedback = to_msg(
@@ -145,8 +114,26 @@ class Run:
         )
         self._publish(self._outlets.feedback, feedback)
 
-    def _enter(self, phase: int) -> None:
-        self._publish(self._outlets.feedback, Feedback(phase=phase))
+    def _on_sightings(self, sightings: list[msg.Sighting]) -> None:
+        self._found(sightings=sightings)
+
+    def _await(self, remotes: list[Remote], ready_by: float) -> None:
+        while fault := next(filter(None, (remote.absence() for remote in remotes)), None):
+            if self._cancel.wait(0.02) or time.monotonic() > ready_by:
+                raise fault
+        self._watched = {remote: remote.instance for remote in remotes}
+
+    def _result(self, plan: Plan, order: Order) -> PlanAssembly.Result:
+        message = to_msg(plan, msg.Plan)
+        self._found(plan=[message])
+        return PlanAssembly.Result(
+            error_code=_CODES[plan.status],
+            error_msg=plan.blocked.reason if plan.blocked else "",
+            plan=message,
+            plan_id=self.id,
+            folder=str(order.folder),
+            summary=summary(plan),
+        )
 
     def _found(self, **news: Any) -> None:
         for name, value in news.items():

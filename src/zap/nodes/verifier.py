@@ -1,24 +1,25 @@
 """Judges steps in the digital twin."""
 
+from importlib import import_module
+
 from zap.assembly.plan import Step
 from zap.nodes.convert import from_msg, to_msg
 from zap.nodes.worker import Job, Worker
 from zap.twin.verdict import Query
-from zap.twins import make_twin
 from zap_interfaces import msg
 from zap_interfaces.srv import Confirm, Judge, Survey
 
 
 class Verifier(Worker):
     def __init__(self, name: str) -> None:
+        import_module("zap.twin.verifier")  # slow, so not left to the first goal
         super().__init__(name)
         self.serve(Survey, "survey", self._survey)
         self.serve(Judge, "judge", self._judge)
         self.serve(Confirm, "confirm", self._confirm)
 
     def _survey(self, job: Job, _: Survey.Request) -> Survey.Response:
-        cell = job.cell if job.options.robot else None
-        job.state = make_twin(job.assembly, job.options, job.deadline, cell)
+        job.state = job.services.verifier()
         return to_msg(job.state.survey(), Survey.Response)
 
     def _judge(self, job: Job, request: Judge.Request) -> Judge.Response:

@@ -17,6 +17,7 @@ from zap.nodes.base import LATCHED, ZapNode
 from zap.nodes.convert import assembly_from_msg, from_json
 from zap.nodes.faults import explain
 from zap.options import Options
+from zap.services import LocalServices, Problem
 from zap_interfaces import msg
 
 _PATIENCE = 10.0  # seconds by which a job's geometry may trail the first request
@@ -42,6 +43,11 @@ class Job:
     @cached_property
     def cell(self) -> Cell:
         return from_json(self._message.cell, Cell)
+
+    @property
+    def services(self) -> LocalServices:
+        cell = self.cell if self.options.robot else None
+        return LocalServices(Problem(self.assembly, self.options, cell, self.deadline))
 
     def prepared(self, by: str) -> Any:
         if self.state is None:

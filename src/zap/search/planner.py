@@ -5,14 +5,13 @@ from dataclasses import replace
 
 from zap.assembly.model import Assembly
 from zap.assembly.plan import MAX_TOLERANCE, Blocked, Effort, Level, Plan
-from zap.cell.model import Cell
 from zap.errors import OutOfTime
 from zap.options import Options
 from zap.search import strategy
 from zap.search.ida import Actors, Ida, Node
 from zap.search.proposer import Proposer
 from zap.search.tree import Observer, Tree
-from zap.twin.verdict import Verifier
+from zap.twin.verdict import Survey, Verifier
 from zap.words import listing
 
 _UNFINISHED = "The time limit ended the search, so a plan with fewer holds or turns may exist."
@@ -25,19 +24,15 @@ def search(
     verifier: Verifier,
     options: Options,
     observer: Observer = lambda progress: None,
-    cell: Cell | None = None,
+    survey: Survey | None = None,
 ) -> Plan:
     """The proposer and the verifier keep the deadline, by raising `OutOfTime`.
 
-    With the `cell` that the verifier was made for, the answer is robot-ready or no plan.
+    Pass the verifier's `survey` if it has been made already.
     """
     started, tree = time.monotonic(), Tree()
     actors = Actors(proposer, verifier, tree, observer, options.ask_every_step)
-    plan = _solve(assembly, actors, options, robot=cell is not None)
-    if cell:
-        from zap.robot.ready import for_robot  # slow to import
-
-        plan = for_robot(plan, cell)
+    plan = _solve(assembly, actors, options, survey)
     effort = Effort(time.monotonic() - started, tree.verifier_calls, tree.backtracks)
     return replace(plan, attempts=tuple(tree.attempts), effort=effort)
 
@@ -50,29 +45,31 @@ def out_of_budget(assembly: Assembly, options: Options) -> Plan:
     return Plan(assembly, "out_of_budget", tolerance, tolerance, blocked=blocked)
 
 
-def _solve(assembly: Assembly, actors: Actors, options: Options, robot: bool) -> Plan:
+def surveyed(assembly: Assembly, survey: Survey, options: Options) -> Plan:
+    """The answer until a step has been tried."""
+    return replace(
+        out_of_budget(assembly, options),
+        tolerance=survey.tolerance,
+        contact_gap=survey.contact_gap,
+        interferences=survey.interferences,
+        connections=survey.connections,
+        assumptions=survey.assumptions,
+        notes=survey.notes,
+    )
+
+
+def _solve(assembly: Assembly, actors: Actors, options: Options, survey: Survey | None) -> Plan:
     plan = out_of_budget(assembly, options)
     searches: list[Ida] = []
     try:
         actors.tree.verifier_calls += 1
-        survey = actors.verifier.survey()
-        plan = replace(
-            plan,
-            tolerance=survey.tolerance,
-            contact_gap=survey.contact_gap,
-            interferences=survey.interferences,
-            notes=survey.notes,
-        )
+        survey = survey or actors.verifier.survey()
+        plan = surveyed(assembly, survey, options)
         if survey.blocked:
             return replace(plan, status="no_plan", blocked=survey.blocked)
-        if robot:
-            from zap.robot.ready import obstacle_to
-
-            if blocked := obstacle_to(plan, survey):
-                return replace(plan, status="no_plan", blocked=blocked)
         searches = [Ida(actors, index, task) for index, task in enumerate(survey.tasks)]
         for ida in searches:
-            thorough = strategy.unaided if robot else strategy.cheapest
+            thorough = strategy.unaided if options.robot else strategy.cheapest
             (strategy.greedy if options.greedy else thorough)(ida)
             if ida.best is None:
                 return replace(plan, status="no_plan", blocked=_dead_end(ida, actors.tree, options))

@@ -1,0 +1,181 @@
+"""From a source to a saved plan. The command, the Python API and the ida node all run this."""
+
+import math
+import os
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from enum import Enum, auto
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from zap.assembly.folder import require_writable, write_plan
+from zap.assembly.model import Assembly
+from zap.assembly.plan import Effort, Plan
+from zap.assembly.read import read_assembly, read_kit
+from zap.assembly.userfile import suggest
+from zap.cell.load import load_cell
+from zap.deadline import Deadline
+from zap.errors import InputError, OutOfTime
+from zap.geometry.piled import is_piled
+from zap.options import Options
+from zap.report.page import render_report
+from zap.search.planner import out_of_budget, search, surveyed
+from zap.search.proposer import Proposer
+from zap.search.tree import Progress
+from zap.services import LocalServices, Problem, Services
+from zap.twin.verdict import Verifier
+from zap.vlm.manual import Manual
+
+if TYPE_CHECKING:
+    from zap.loose.stage import Inferred
+
+_SEARCH_SHARE = 1.0  # of the time that is left after reading
+
+
+class Phase(Enum):
+    READING = auto()
+    CAPTURING = auto()
+    PARSING = auto()
+    SEARCHING = auto()
+    CHECKING = auto()
+    SAVING = auto()
+
+
+class Listener:
+    """Hears how a run goes. What a method raises ends the run."""
+
+    def on_phase(self, phase: Phase) -> None:
+        """A phase starts. From `SAVING` on, the run cannot be cancelled."""
+
+    def on_problem(self, problem: Problem) -> None:
+        """The source has been read."""
+
+    def on_manual(self, manual: Manual) -> None:
+        """The parts have their dossiers."""
+
+    def on_progress(self, progress: Progress) -> None:
+        """A candidate has been judged."""
+
+
+class SlowSource(InputError, OutOfTime):
+    """The time limit passed before there was an assembly to answer about."""
+
+
+def run(
+    source: str | Path,
+    options: Options,
+    out: Path | None,
+    listener: Listener,
+    cancel: threading.Event | None = None,
+    connect: Callable[[Problem], Services] = LocalServices,
+) -> Plan:
+    """Finding no plan is an answer, and is saved too. After an error `out` is untouched."""
+    deadline = Deadline.after(options.time_limit, cancel)
+    if out is not None:
+        require_writable(out)
+    cell = load_cell(options.cell) if options.robot else None
+    listener.on_phase(Phase.READING)
+    assembly, inferred = _read(os.path.expanduser(source), options, deadline)  # noqa: PTH111
+    search_by = Deadline.after(_SEARCH_SHARE * deadline.remaining, deadline.cancel)
+    problem = Problem(assembly, options, cell, search_by)
+    listener.on_problem(problem)
+    if inferred and inferred.refusal:
+        plan, manual = inferred.refusal, None
+    else:
+        plan, manual = solve(problem, connect(problem), listener)
+        plan = inferred.mark(plan) if inferred else plan
+    Deadline(cancel=deadline.cancel).check()
+    if out is not None:
+        listener.on_phase(Phase.SAVING)
+        _save(plan, out, manual)
+    return plan
+
+
+def _read(source: str, options: Options, deadline: Deadline) -> tuple[Assembly, "Inferred | None"]:
+    try:
+        inferred = _infer(source, options, deadline) if options.loose else None
+        assembly = inferred.assembly if inferred else _read_assembled(source, options, deadline)
+    except OutOfTime:
+        limit = f"the time limit of {options.time_limit:g} s"
+        raise SlowSource(f"{source}: could not be read within {limit}") from None
+    return assembly, inferred
+
+
+def _read_assembled(source: str, options: Options, deadline: Deadline) -> Assembly:
+    assembly = read_assembly(source, options.units, deadline)
+    if is_piled(assembly.parts):
+        raise InputError(
+            f"{source}: the parts lie through one another in a pile, not in their assembled "
+            "places. Pass --loose to work out where they go."
+        )
+    return _amended(assembly, source, options)
+
+
+def _infer(source: str, options: Options, deadline: Deadline) -> "Inferred":
+    from zap.loose.stage import put_together  # slow to import
+
+    kit = read_kit(source, options.units, deadline)
+    kit = replace(kit, assembly=_amended(kit.assembly, source, options))
+    return put_together(kit, options, deadline)
+
+
+def _amended(assembly: Assembly, source: str, options: Options) -> Assembly:
+    """The assembly, with the options' goal, up and base in place of its own."""
+    if options.base is not None and options.base not in assembly.names:
+        hint = suggest(options.base, assembly.names)
+        raise InputError(f"{source}: the base {options.base!r} is not one of the parts. {hint}")
+    up = assembly.up
+    if options.up:
+        x, y, z = (value / math.hypot(*options.up) for value in options.up)
+        up = x, y, z
+    goal, base = options.goal or assembly.goal, options.base or assembly.base
+    return replace(assembly, goal=goal, up=up, base=base)
+
+
+def solve(problem: Problem, services: Services, listener: Listener) -> tuple[Plan, Manual | None]:
+    """The answer before the check. The models' notes stay, even if time runs out."""
+    manual, proposer = None, None
+    try:
+        if services.cameras:
+            listener.on_phase(Phase.CAPTURING)
+            services.capture()
+        listener.on_phase(Phase.PARSING)
+        manual = services.parse()
+        listener.on_manual(manual)
+        proposer = services.proposer(manual)
+        listener.on_phase(Phase.SEARCHING)
+        plan = _search(problem, proposer, services.verifier(), listener)
+    except OutOfTime:
+        plan = out_of_budget(problem.assembly, problem.options)
+    notes = (note for author in (manual, proposer, plan) if author for note in author.notes)
+    return replace(plan, notes=tuple(notes)), manual
+
+
+def _search(problem: Problem, proposer: Proposer, verifier: Verifier, listener: Listener) -> Plan:
+    """With a cell, the answer is robot-ready or says why there is none."""
+    started, survey, obstacle = time.monotonic(), verifier.survey(), None
+    plan = surveyed(problem.assembly, survey, problem.options)
+    if problem.cell:
+        from zap.robot.ready import for_robot, obstacle_to  # slow to import
+
+        obstacle = None if survey.blocked else obstacle_to(plan, survey)
+    if obstacle:
+        plan = replace(plan, status="no_plan", blocked=obstacle, effort=Effort(verifier_calls=1))
+    else:
+        observer = listener.on_progress
+        plan = search(problem.assembly, proposer, verifier, problem.options, observer, survey)
+    if problem.cell:
+        plan = for_robot(plan, problem.cell)
+    return replace(plan, effort=replace(plan.effort, seconds=time.monotonic() - started))
+
+
+def _save(plan: Plan, folder: Path, manual: Manual | None) -> None:
+    """Write the plan folder, with the dossiers and the report."""
+    extras = manual.files() if manual else {}
+    if plan.inference:
+        from zap.loose.stage import files
+
+        extras |= files(plan.assembly, plan.inference)
+    write_plan(plan, folder, {**extras, "report.html": render_report(plan, extras).encode()})
