@@ -64,3 +64,26 @@ def test_imports_point_one_way():
 def test_slow_imports_stay_off_the_easy_path(code, unwanted):
     probe = f"{code}; import sys; print([name for name in {unwanted} if name in sys.modules])"
     assert subprocess.check_output([sys.executable, "-c", probe], text=True).strip() == "[]"
+
+
+def test_the_robot_plans_below_the_check_and_moves_only_through_the_executor():
+    allowed = {  # the modules that may import each of these
+        "zap.check": ("check/", "robot/executor.py"),
+        "zap.robot.executor": (),
+        "zap.robot.execution.build": ("robot/executor.py",),
+        "zap.robot.execution": ("robot/execution/", "robot/executor.py"),
+        "zap.robot.planning": (
+            "robot/planning/",
+            "robot/execution/",
+            "robot/executor.py",
+            "check/",
+        ),
+    }
+    wrong = [
+        (str(path), name)
+        for path in (*SOURCE.glob("robot/**/*.py"), *SOURCE.glob("check/**/*.py"))
+        for name in imports(path)
+        for prefix, users in allowed.items()
+        if name.startswith(f"{prefix}.") and not str(path.relative_to(SOURCE)).startswith(users)
+    ]
+    assert wrong == []

@@ -158,7 +158,7 @@ def _search(problem: Problem, proposer: Proposer, verifier: Verifier, listener: 
     started, survey, obstacle = time.monotonic(), verifier.survey(), None
     plan = surveyed(problem.assembly, survey, problem.options)
     if problem.cell:
-        from zap.robot.ready import for_robot, obstacle_to  # slow to import
+        from zap.robot.planning.ready import for_robot, obstacle_to  # slow to import
 
         obstacle = None if survey.blocked else obstacle_to(plan, survey)
     if obstacle:

@@ -79,7 +79,7 @@ class LocalServices:
 
         assembly, deadline, handling = self.problem.assembly, self.problem.deadline, None
         if self.problem.cell:
-            from zap.robot.handling import RobotHandling
+            from zap.robot.planning.handling import RobotHandling
 
             handling = RobotHandling(assembly, self.problem.cell, deadline)
         return Twin(assembly, self.problem.options.tolerance, deadline, handling)

@@ -19,7 +19,7 @@ from zap.commission.tools import FACE, HELD
 from zap.commission.tour import Tour
 from zap.deadline import Deadline
 from zap.errors import InputError
-from zap.robot.drive import Drive
+from zap.robot.execution.drive import Drive
 from zap.robot.stops import Stopped
 
 CELL = load_cell()

@@ -17,7 +17,7 @@ from zap.commission.fits import BadFit, apart
 from zap.commission.handeye import View, fit_cameras
 from zap.commission.rig import disturbed
 from zap.commission.touches import Touch, fit_touches, spots
-from zap.robot.collision import Shape
+from zap.robot.collision import Collider
 from zap.robot.model import hand_mesh
 
 CELL = replace(load_cell(), cameras=load_cell().cameras[2:])
@@ -122,8 +122,8 @@ def test_the_kit_has_the_tools_and_the_board_at_its_true_size(tmp_path):
 
 @pytest.mark.parametrize("tool", [tools.paddle, tools.pointer])
 def test_only_the_pads_touch_a_tool(tool):
-    shape, here = Shape(tool()), np.eye(4)[None]
+    shape, here = Collider(tool()), np.eye(4)[None]
     for play, touching in (0.0004, False), (-0.0004, True):
-        hand = Shape(hand_mesh(tools.HANDLE + play))
+        hand = Collider(hand_mesh(tools.HANDLE + play))
         held = (Pose(z=0.0002) @ tools.HELD).matrix[None]
         assert bool(shape.meets(held, hand, here)) == touching

@@ -30,9 +30,9 @@ from zap.nodes.convert import pose_to_msg, scene_to_msg, trajectory_fields
 from zap.nodes.robotiq import TopicGripper
 from zap.nodes.ur import Readings
 from zap.robot.devices import Held, Scene
+from zap.robot.execution.timing import timed
 from zap.robot.kinematics import Kinematics
 from zap.robot.stops import Stopped
-from zap.robot.timing import timed
 from zap_interfaces.action import ExecutePlan
 from zap_interfaces.srv import CheckMotion
 

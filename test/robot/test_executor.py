@@ -9,15 +9,17 @@ import numpy as np
 import pytest
 from robot_kits import pegboard, planned, two_pegs
 
+from zap.assembly.assumption import Assumption
 from zap.assembly.folder import write_plan
 from zap.assembly.inference import Inference
+from zap.assembly.plan import Connection
 from zap.assembly.pose import Pose
 from zap.cell.load import load_cell
 from zap.cell.model import Obstacle
 from zap.cli.main import main
 from zap.perception.locate import locate_parts
+from zap.robot.execution.progress import load_progress
 from zap.robot.executor import execute
-from zap.robot.progress import load_progress
 from zap.robot.stops import Stopped
 from zap.sim.scene import part_pose
 from zap.sim.trial import Outcome
@@ -87,9 +89,9 @@ def test_a_part_whose_pose_stays_in_doubt_is_laid_other_ways_but_never_inserted(
     def doubting(*arguments):
         return tuple(replace(seen, confidence=0.5) for seen in locate_parts(*arguments))
 
-    monkeypatch.setattr("zap.robot.eyes.locate_parts", doubting)
-    monkeypatch.setattr("zap.robot.eyes._LOOKS", 1)
-    monkeypatch.setattr("zap.robot.executor._REGRASPS", 1)
+    monkeypatch.setattr("zap.robot.execution.vision.locate_parts", doubting)
+    monkeypatch.setattr("zap.robot.execution.vision._LOOKS", 1)
+    monkeypatch.setattr("zap.robot.execution.build._REGRASPS", 1)
     bench.stops("perception")
     phases = [status.phase for status in bench.log]
     assert "transfer" in phases
@@ -101,6 +103,14 @@ def test_it_refuses_before_any_motion(bench, tmp_path):
     bench.sim.start = started.append
     bench.stops("not_robot_ready", plan=replace(plan, level="stable"))
     bench.stops("not_robot_ready", plan=replace(plan, inference=Inference(accepted=False)))
+    pair = ("board", "peg_1")
+    glued = Assumption("joint", pair, "Glued.")
+    clash = Assumption("clash", pair, "No hole.", True, "user", (0, 0, 0), 0.01, 0.002)
+    press = Connection(pair, "press", holds=True)
+    bench.stops("not_robot_ready", plan=replace(plan, status="conditional", assumptions=(glued,)))
+    bench.stops("not_robot_ready", plan=replace(plan, assumptions=(glued,)))
+    bench.stops("not_robot_ready", plan=replace(plan, assumptions=(clash,)))
+    bench.stops("not_robot_ready", plan=replace(plan, connections=(press,)))
     step = replace(plan.steps[0], path=(Pose(0.2, 0, 0.05), Pose()))
     bench.stops("plan_invalid", plan=replace(plan, steps=(step, plan.steps[1])))
     shelf = Obstacle("shelf", CELL.fixture.pose @ Pose(z=0.15), (0.3, 0.3, 0.01))

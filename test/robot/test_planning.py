@@ -7,6 +7,7 @@ import trimesh
 from robot_kits import block, kit, pegboard, planned, two_pegs
 
 from zap.assembly.folder import read_plan, write_plan
+from zap.assembly.plan import Connection
 from zap.assembly.pose import Pose
 from zap.cell import model as cells
 from zap.cell.load import load_cell
@@ -16,11 +17,12 @@ from zap.deadline import Deadline
 from zap.examples import example
 from zap.examples.shapes import rectangle, socket
 from zap.robot.collision import World
-from zap.robot.fixture import fixture_for, manifold_of
+from zap.robot.execution.timing import JOINT_SPEED, timed
 from zap.robot.kinematics import Kinematics
 from zap.robot.model import LINKS, hand_meshes, pad_reach, robot_spec
-from zap.robot.motion import Load, Motions
-from zap.robot.timing import JOINT_SPEED, timed
+from zap.robot.planning.fixture import fixture_for, manifold_of
+from zap.robot.planning.motion import Motions, Payload
+from zap.robot.planning.ready import for_robot
 
 CELL = load_cell()
 
@@ -59,12 +61,12 @@ def test_a_transit_goes_round_a_thin_wall_at_reduced_speed():
     start = np.array([-1.2, -1.5, 1.9, -1.97, -1.57, 0])
     end = start * (-0.7, 1, 1, 1, 1, 1)
     wall = World({"wall": cells.block(Pose(0.6, 0, 0.42), (0.5, 0.0001, 0.42))})
-    assert motions.blocked(wall, np.linspace(start, end, 200), Load(0.08)).other == "wall"
-    corners = motions.transit(wall, start, end, Load(0.08))
+    assert motions.blocked(wall, np.linspace(start, end, 200), Payload(0.08)).other == "wall"
+    corners = motions.transit(wall, start, end, Payload(0.08))
     assert corners[[0, -1]] == pytest.approx(np.array([start, end]))
     for index in range(len(corners) - 1):
         trajectory = timed(corners[index : index + 2])
-        assert motions.blocked(wall, trajectory.joints[::3], Load(0.08)) is None
+        assert motions.blocked(wall, trajectory.joints[::3], Payload(0.08)) is None
         assert np.abs(trajectory.velocities).max() <= JOINT_SPEED * 1.001
 
 
@@ -164,3 +166,13 @@ def test_a_cell_needs_the_robot_option(tmp_path, capsys):
     assert "--robot" in capsys.readouterr().err
     write_plan(replace(two_pegs(), cell={"table": 1}), tmp_path)
     assert main(["check", str(tmp_path)]) == 2
+
+
+def test_a_press_fit_however_slight_is_for_the_robot_only_with_a_declared_joint():
+    pair = ("board", "peg_1")
+    plan = replace(two_pegs(), level="stable", connections=(Connection(pair, "press", True),))
+    refused = for_robot(plan, load_cell())
+    assert (refused.status, refused.steps, refused.blocked.parts) == ("no_plan", (), pair)
+    assert "press fit" in refused.blocked.reason
+    declared = replace(plan, assembly=replace(plan.assembly, joints=(pair,)))
+    assert for_robot(declared, load_cell()).level == "robot-ready"

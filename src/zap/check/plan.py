@@ -29,7 +29,7 @@ def check_plan(plan: Plan, deadline: Deadline | None = None, cell: Cell | None =
     deadline = deadline or Deadline()
     faults = tuple(_faults(Scene(plan, deadline)))
     if plan.level == "robot-ready":
-        from zap.robot.verify import robot_faults  # slow to import
+        from zap.robot.planning.verify import robot_faults  # slow to import
 
         faults += tuple(
             Fault("robot", why, step=i) for i, why in robot_faults(plan, cell, deadline)

@@ -6,7 +6,7 @@ from PIL import Image, ImageDraw, ImageOps
 
 from zap.assembly.pose import IDENTITY, Pose
 from zap.commission import board, tools
-from zap.robot.kit import Item, stl_of
+from zap.robot.planning.kit import Item, stl_of
 
 _PER_METRE = 10_000
 _PAGE = (2100, 2790)  # fits both A4 and Letter

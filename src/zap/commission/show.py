@@ -17,8 +17,8 @@ from zap.commission.tour import Tour
 from zap.deadline import Deadline
 from zap.errors import Cancelled
 from zap.robot.devices import Devices
-from zap.robot.drive import Drive
-from zap.robot.handling import explain
+from zap.robot.execution.drive import Drive
+from zap.robot.planning.handling import explain
 from zap.robot.stops import Stopped
 
 VIEWS = 14  # for each camera

@@ -11,7 +11,7 @@ from zap.arrays import Floats
 from zap.commission.tools import HANDLE
 from zap.commission.touches import Spot
 from zap.robot.devices import Devices, Gripper
-from zap.robot.drive import MAX_AGE
+from zap.robot.execution.drive import MAX_AGE
 from zap.robot.model import STROKE
 from zap.robot.stops import Stopped
 

@@ -18,7 +18,7 @@ from zap.assembly.pose import Pose
 from zap.cell.model import Cell
 from zap.commission.fits import BadFit, Residual, apart, rms
 from zap.commission.tools import BALL, HELD, POINTER
-from zap.robot.fixture import BOLT_INSET
+from zap.robot.planning.fixture import BOLT_INSET
 
 Kind = Literal["hole", "plate", "table"]
 

@@ -18,7 +18,7 @@ from zap.commission.tools import HANDLE, HELD, paddle, paddle_load
 from zap.deadline import Deadline
 from zap.robot.collision import World, furniture
 from zap.robot.devices import Held, Scene
-from zap.robot.motion import Motions, Obstacle
+from zap.robot.planning.motion import Motions, Obstruction
 
 BERTH = 0.04  # beyond the margin of every motion
 
@@ -45,7 +45,7 @@ class Tour:
         solids["the table"] = block(Pose(x, y, BERTH), (width, length, BERTH))
         self._world = World(solids)
 
-    def obstacle(self, joints: Floats) -> Obstacle | None:
+    def obstacle(self, joints: Floats) -> Obstruction | None:
         return self._motions.blocked(self._world, joints[None], paddle_load())
 
     def way(self, start: Floats, end: Floats) -> Floats | None:

@@ -21,7 +21,7 @@ from zap.nodes.inbox import Inbox, now
 from zap.nodes.ur import CONTROLLER_BASE, Brake, Readings
 from zap.nodes.ur_status import RobotStatus
 from zap.robot.devices import ArmState, Scene, Trajectory
-from zap.robot.drive import MAX_AGE
+from zap.robot.execution.drive import MAX_AGE
 from zap.robot.kinematics import Kinematics
 from zap.robot.stops import Stopped
 from zap_interfaces.msg import MotionState, Permit

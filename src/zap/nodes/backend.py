@@ -12,7 +12,7 @@ from zap.nodes.robotiq import ActionGripper, Robotiq, TopicGripper
 from zap.nodes.task import check_cancel
 from zap.nodes.ur import Readings
 from zap.robot.devices import Cameras, Devices, Gripper
-from zap.robot.drive import MAX_AGE
+from zap.robot.execution.drive import MAX_AGE
 from zap.robot.stops import Stopped
 
 

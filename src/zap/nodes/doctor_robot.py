@@ -8,7 +8,7 @@ from zap.nodes import drivers
 from zap.nodes.base import ZapNode
 from zap.nodes.robotiq import ActionGripper, Robotiq, TopicGripper
 from zap.nodes.ur import CONTROLLER_BASE, Readings
-from zap.robot.drive import MAX_AGE
+from zap.robot.execution.drive import MAX_AGE
 from zap.robot.stops import Stopped
 
 _CONNECT = "check robot_ip and the cable, and that ports 50001 to 50004 of this computer are open"

@@ -18,7 +18,7 @@ from zap.nodes.faults import in_words
 from zap.nodes.graph import ARGUMENTS
 from zap.nodes.questions import Questions
 from zap.nodes.task import Task
-from zap.robot.progress import REAL, SIMULATED, load_progress
+from zap.robot.execution.progress import REAL, SIMULATED, load_progress
 from zap.robot.stops import Stopped
 from zap_interfaces.action import Calibrate, ExecutePlan
 

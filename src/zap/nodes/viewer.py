@@ -166,7 +166,7 @@ class Viewer(ZapNode):
         markers, placement = list(self._drawing.page(page)), self._drawing.placement(page)
         if page.stance and page.involves_robot:
             from zap.nodes.robot_markers import draw_handling
-            from zap.robot.fixture import placement_in
+            from zap.robot.planning.fixture import placement_in
 
             markers += draw_handling(self._cell, page, self._robot_files)
             in_cell = placement_in(self._cell, self._drawing.assembly, page.stance)

@@ -1,1 +1,1 @@
-"""The UR5e and its 2F-85: kinematics, grasps, motions, the fixture, and the executor."""
+"""The UR5e and its 2F-85: their shapes, kinematics and devices, for planning and execution."""

@@ -30,13 +30,13 @@ _DIRECTIONS = np.unique(
 )
 
 
-class Hit(NamedTuple):
+class WorldHit(NamedTuple):
     index: int  # type: ignore[assignment]  # of the pose
     other: str
     point: Vector
 
 
-class Shape:
+class Collider:
     """A mesh that is ready for collision tests."""
 
     def __init__(self, mesh: Mesh) -> None:
@@ -54,7 +54,7 @@ class Shape:
         turns = poses[..., :3, :3]
         return turns @ self._middle + poses[..., :3, 3], np.abs(turns) @ self._half
 
-    def meets(self, poses: Floats, other: "Shape", others: Floats) -> tuple[int, Vector] | None:
+    def meets(self, poses: Floats, other: "Collider", others: Floats) -> tuple[int, Vector] | None:
         """The first of `poses` at which it touches `other`, which has one pose or as many."""
         (a, half_a), (b, half_b) = self.boxes(poses), other.boxes(others)
         for index in np.flatnonzero((np.abs(a - b) <= half_a + half_b).all(axis=-1)):
@@ -72,7 +72,7 @@ class World:
 
     def __init__(self, solids: Mapping[str, Solid]) -> None:
         self.solids = dict(solids)
-        self._shapes = [shape_of(solid.mesh) for solid in solids.values()]
+        self._shapes = [collider_of(solid.mesh) for solid in solids.values()]
         self._poses = [solid.pose.matrix[None] for solid in solids.values()]
         boxes = [shape.boxes(p[0]) for shape, p in zip(self._shapes, self._poses, strict=True)]
         self._middles, self._halves = np.reshape(boxes, (-1, 2, 3)).transpose(1, 0, 2)
@@ -80,17 +80,17 @@ class World:
     def plus(self, solids: Mapping[str, Solid]) -> "World":
         return World({**self.solids, **solids})
 
-    def hit(self, shape: Shape, poses: Floats, table: bool = True) -> Hit | None:
+    def hit(self, shape: Collider, poses: Floats, table: bool = True) -> WorldHit | None:
         middles, halves = shape.boxes(poses)
         for index in np.flatnonzero(middles[:, 2] < halves[:, 2]) if table else ():
             corners = shape.corners @ poses[index, :3, :3].T + poses[index, :3, 3]
             if corners[:, 2].min() < 0:
-                return Hit(int(index), TABLE, as_vector(corners[corners[:, 2].argmin()]))
+                return WorldHit(int(index), TABLE, as_vector(corners[corners[:, 2].argmin()]))
         near = np.abs(middles[:, None] - self._middles) <= halves[:, None] + self._halves
         names = list(self.solids)
         for other in np.flatnonzero(near.all(axis=2).any(axis=0)):
             if found := shape.meets(poses, self._shapes[other], self._poses[other]):
-                return Hit(found[0], names[other], found[1])
+                return WorldHit(found[0], names[other], found[1])
         return None
 
 
@@ -105,27 +105,27 @@ def furniture(cell: Cell) -> dict[str, Solid]:
 
 
 @lru_cache(maxsize=256)
-def shape_of(mesh: Mesh) -> Shape:
-    return Shape(mesh)
+def collider_of(mesh: Mesh) -> Collider:
+    return Collider(mesh)
 
 
 @lru_cache(maxsize=256)
-def grown_shape(mesh: Mesh, margin: float) -> Shape:
-    return Shape(_grown(mesh, margin))
+def grown_collider(mesh: Mesh, margin: float) -> Collider:
+    return Collider(_grown(mesh, margin))
 
 
-def hand_shape(gap: float, margin: float) -> Shape:
+def hand_collider(gap: float, margin: float) -> Collider:
     """The gripper in its frame, with its gap rounded to a millimetre."""
     return _hand_shape(round(gap, 3), margin)
 
 
-def arm_shapes(mount: Pose) -> list[Shape]:
-    return [grown_shape(mesh, FAR) for mesh in link_meshes(mount)]
+def arm_colliders(mount: Pose) -> list[Collider]:
+    return [grown_collider(mesh, FAR) for mesh in link_meshes(mount)]
 
 
 @cache
-def _hand_shape(gap: float, margin: float) -> Shape:
-    return Shape(concatenate([_grown(mesh, margin) for mesh in hand_meshes(gap)]))
+def _hand_shape(gap: float, margin: float) -> Collider:
+    return Collider(concatenate([_grown(mesh, margin) for mesh in hand_meshes(gap)]))
 
 
 @cache

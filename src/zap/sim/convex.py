@@ -14,7 +14,7 @@ from scipy.spatial import ConvexHull
 from zap.arrays import Floats, dot, thinned
 from zap.assembly.model import Mesh
 from zap.geometry.surface import Surface
-from zap.robot.fixture import manifold_of, mesh_of
+from zap.robot.planning.fixture import manifold_of, mesh_of
 
 _EXACT = 0.00005  # how far a piece's hull may stand proud of it
 _MOST = 300  # pieces; the deepest hollows are cut first

@@ -10,10 +10,10 @@ from zap.assembly.pose import Pose
 from zap.cell.arm import Payload
 from zap.cell.model import Cell
 from zap.errors import InputError
-from zap.robot.grasps import PAD_FRICTION
 from zap.robot.kinematics import JOINTS
 from zap.robot.model import HAND, LINKS, follower_sign, placement, robot_spec
-from zap.robot.site import Site
+from zap.robot.planning.grasps import PAD_FRICTION
+from zap.robot.planning.site import Site
 from zap.sim.convex import convex_pieces
 from zap.sim.scene import add_part, add_solid, cell_spec
 

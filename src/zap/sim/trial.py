@@ -10,8 +10,8 @@ from zap.assembly.plan import Plan
 from zap.cell.load import cell_from
 from zap.cell.model import Cell
 from zap.errors import InputError
+from zap.robot.execution.progress import load_progress
 from zap.robot.executor import Status, execute, require_executable
-from zap.robot.progress import load_progress
 from zap.robot.stops import Stopped
 from zap.sim.video import Video
 from zap.sim.workcell import SimulatedCell

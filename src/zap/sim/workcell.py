@@ -8,7 +8,7 @@ from zap.assembly.plan import Plan
 from zap.cell.model import Cell
 from zap.deadline import Deadline
 from zap.geometry.symmetry import identical_parts, symmetry_of
-from zap.robot.verify import site_of
+from zap.robot.planning.verify import site_of
 from zap.sim.physics import cell_model
 from zap.sim.robot import SimulatedRobot
 from zap.sim.scatter import scatter

@@ -36,7 +36,7 @@ def run(args: argparse.Namespace) -> int:
 def _simulated(args: argparse.Namespace) -> int:
     from zap.assembly.folder import read_plan
     from zap.cell.load import load_cell
-    from zap.robot.progress import SIMULATED
+    from zap.robot.execution.progress import SIMULATED
     from zap.sim.trial import Trial
 
     plan, cell = read_plan(args.folder), load_cell(args.cell) if args.cell else None

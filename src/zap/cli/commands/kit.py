@@ -13,7 +13,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from zap.assembly.folder import read_plan
     from zap.commission.kit import calibration_kit
-    from zap.robot.kit import kit_of, write_kit
+    from zap.robot.planning.kit import kit_of, write_kit
 
     out = args.out or (args.folder or Path()) / "kit"
     plan = read_plan(args.folder) if args.folder else None

@@ -10,7 +10,7 @@ from zap.arrays import Bools, Floats, Ints, frame, unit
 from zap.assembly.model import Mesh
 from zap.cell.resting import body_of, resting_directions, toppled
 from zap.geometry.symmetry import symmetry_of
-from zap.robot.grasps import Grips
+from zap.robot.planning.grasps import Grips
 
 _FIRM = math.radians(4)  # a part is put down only where it survives this tilt
 _ALIKE = math.cos(math.radians(12))

@@ -6,7 +6,7 @@ import numpy as np
 
 from zap.arrays import Floats, unit
 from zap.assembly.model import Mesh
-from zap.robot.collision import World, shape_of
+from zap.robot.collision import World, collider_of
 
 _REACH = 0.004  # the search for a hole, and the press beyond the end of the path
 _SHIFTS = _REACH * np.r_[np.eye(3), -np.eye(3), unit(np.array([*product((-1.0, 1.0), repeat=3)]))]
@@ -19,5 +19,5 @@ def mates(work: World, mesh: Mesh, poses: Floats) -> frozenset[str]:
     return frozenset(
         name
         for name, solid in work.solids.items()
-        if shape_of(mesh).meets(strayed, shape_of(solid.mesh), solid.pose.matrix[None])
+        if collider_of(mesh).meets(strayed, collider_of(solid.mesh), solid.pose.matrix[None])
     )

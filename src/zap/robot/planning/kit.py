@@ -15,7 +15,7 @@ from zap.cell.load import cell_from
 from zap.cell.resting import lying, resting_directions
 from zap.errors import InputError
 from zap.geometry.symmetry import identical_parts
-from zap.robot.fixture import fixture_for
+from zap.robot.planning.fixture import fixture_for
 
 LIST = "kit.csv"
 

@@ -11,7 +11,7 @@ from zap.assembly.model import Mesh
 from zap.assembly.pose import Pose
 from zap.cell.model import Cell
 from zap.deadline import Deadline
-from zap.robot.collision import FAR, NEAR, World, arm_shapes, grown_shape, hand_shape
+from zap.robot.collision import FAR, NEAR, World, arm_colliders, grown_collider, hand_collider
 from zap.robot.kinematics import LIMITS, Kinematics
 
 _LEVERS = np.array([1.1, 1.1, 0.8, 0.45, 0.4, 0.2])  # the farthest moving point from each axis
@@ -19,7 +19,7 @@ _SELF = ((0, 1, 2), (0, 1, 2), (0, 1, 2, 3))  # the links that each of the three
 _ROUNDS = 400  # of the path planner
 
 
-class Load(NamedTuple):
+class Payload(NamedTuple):
     """The gripper's gap, and the mesh that it carries with that mesh's pose in the gripper."""
 
     gap: float
@@ -27,7 +27,7 @@ class Load(NamedTuple):
     pose: Floats = np.eye(4)
 
 
-class Obstacle(NamedTuple):
+class Obstruction(NamedTuple):
     """Why a motion fails. With no `other`, the arm cannot reach."""
 
     mover: str
@@ -63,29 +63,31 @@ class Motions:
 
     def straight(
         self, world: World, poses: Floats, gap: float, near: Floats | None = None
-    ) -> Floats | Obstacle:
+    ) -> Floats | Obstruction:
         """The joint angles that take the tool through `poses`."""
         self._deadline.check()
-        if hit := world.hit(hand_shape(gap, NEAR), poses):
-            return Obstacle("the gripper", hit.other, hit.point)
+        if hit := world.hit(hand_collider(gap, NEAR), poses):
+            return Obstruction("the gripper", hit.other, hit.point)
         joints = self.kinematics.follow(poses, near)
         if joints is None:
-            return Obstacle("the arm")
-        return self._arm_hit(world, joints[::-2], Load(gap)) or joints
+            return Obstruction("the arm")
+        return self._arm_hit(world, joints[::-2], Payload(gap)) or joints
 
-    def blocked(self, world: World, joints: Floats, load: Load) -> Obstacle | None:
+    def blocked(self, world: World, joints: Floats, load: Payload) -> Obstruction | None:
         """What comes within the transit's margin at any of these joint angles."""
         if not self.kinematics.allowed(joints).all():
-            return Obstacle("the arm")
+            return Obstruction("the arm")
         tools = self.kinematics.tool(joints)
-        hit = world.hit(hand_shape(load.gap, FAR), tools)
+        hit = world.hit(hand_collider(load.gap, FAR), tools)
         if not hit and load.mesh:
-            hit = world.hit(grown_shape(load.mesh, FAR), tools @ load.pose)
+            hit = world.hit(grown_collider(load.mesh, FAR), tools @ load.pose)
         if hit:
-            return Obstacle("the gripper", hit.other, hit.point, tuple(joints[hit.index].tolist()))
+            return Obstruction(
+                "the gripper", hit.other, hit.point, tuple(joints[hit.index].tolist())
+            )
         return self._arm_hit(world, joints, load)
 
-    def transit(self, world: World, start: Floats, end: Floats, load: Load) -> Floats | None:
+    def transit(self, world: World, start: Floats, end: Floats, load: Payload) -> Floats | None:
         """Corners of a free path, straight in joint space from each to the next."""
         if self.blocked(world, np.array([start, end]), load):
             return None
@@ -102,27 +104,31 @@ class Motions:
         found = self.kinematics.follow(higher[None], joints)
         return joints if found is None else np.asarray(found[0])
 
-    def _free(self, world: World, start: Floats, end: Floats, load: Load) -> bool:
+    def _free(self, world: World, start: Floats, end: Floats, load: Payload) -> bool:
         self._deadline.check()
         count = math.ceil(np.abs(end - start) @ _LEVERS / (2 * FAR)) + 1
         return not self.blocked(world, np.linspace(start, end, count), load)
 
-    def _arm_hit(self, world: World, joints: Floats, load: Load) -> Obstacle | None:
-        frames, shapes = self.kinematics.frames(joints), arm_shapes(self._mount)
+    def _arm_hit(self, world: World, joints: Floats, load: Payload) -> Obstruction | None:
+        frames, shapes = self.kinematics.frames(joints), arm_colliders(self._mount)
         for link in range(2, 7):
             if hit := world.hit(shapes[link], frames[:, link]):
-                return Obstacle("the arm", hit.other, hit.point, tuple(joints[hit.index].tolist()))
+                return Obstruction(
+                    "the arm", hit.other, hit.point, tuple(joints[hit.index].tolist())
+                )
         ends = [(shapes[4 + i], frames[:, 4 + i], links) for i, links in enumerate(_SELF)]
-        ends.append((hand_shape(load.gap, NEAR), frames[:, 7], _SELF[-1]))
+        ends.append((hand_collider(load.gap, NEAR), frames[:, 7], _SELF[-1]))
         if load.mesh:
-            ends.append((grown_shape(load.mesh, FAR), frames[:, 7] @ load.pose, _SELF[-1]))
+            ends.append((grown_collider(load.mesh, FAR), frames[:, 7] @ load.pose, _SELF[-1]))
         for shape, poses, links in ends:
             for link in links:
                 if found := shape.meets(poses, shapes[link], frames[:, link]):
-                    return Obstacle("the arm", "itself", found[1], tuple(joints[found[0]].tolist()))
+                    return Obstruction(
+                        "the arm", "itself", found[1], tuple(joints[found[0]].tolist())
+                    )
         return None
 
-    def _search(self, world: World, start: Floats, end: Floats, load: Load) -> Floats | None:
+    def _search(self, world: World, start: Floats, end: Floats, load: Payload) -> Floats | None:
         """RRT-Connect, for the few transits that need a detour."""
         from ompl import base, geometric, util
 

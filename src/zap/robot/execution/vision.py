@@ -9,13 +9,13 @@ from zap.perception.locate import locate_parts
 from zap.perception.results import HIGH_CONFIDENCE, PerceptionError, Verdict
 from zap.robot.devices import Cameras
 from zap.robot.model import robot_solids
-from zap.robot.site import Site
+from zap.robot.planning.site import Site
 from zap.robot.stops import Stopped
 
 _LOOKS = 3  # before a doubt is taken for a fact
 
 
-class Eyes:
+class Vision:
     def __init__(self, site: Site, cameras: Cameras, deadline: Deadline) -> None:
         self._site, self._cameras, self._deadline = site, cameras, deadline
         self._frames: tuple[Frame, ...] = ()

@@ -13,10 +13,10 @@ from zap.assembly.pose import Pose
 from zap.cell.model import Cell, Solid, block
 from zap.cell.resting import body_of
 from zap.deadline import Deadline
-from zap.robot.collision import NEAR, World, furniture, hand_shape, shape_of
-from zap.robot.fixture import fixture_for
-from zap.robot.grasps import Pinch
-from zap.robot.motion import Load, Motions, Obstacle, line, screws
+from zap.robot.collision import NEAR, World, collider_of, furniture, hand_collider
+from zap.robot.planning.fixture import fixture_for
+from zap.robot.planning.grasps import Pinch
+from zap.robot.planning.motion import Motions, Obstruction, Payload, line, screws
 
 FIXTURE = "the fixture"
 
@@ -87,52 +87,54 @@ class Site:
         back = line(tool, -_BACK_OUT * tool[:3, 2])
         up = line(back[-1], max(height + _LIFT + _BACK - _lowest(back[-1], gap), 0) * _UP)
         way = self.motions.straight(known, np.r_[back, up[1:]], gap, joints)
-        way = joints[None] if isinstance(way, Obstacle) else way
+        way = joints[None] if isinstance(way, Obstruction) else way
         world = known.plus({"the parts area": unseen})
-        corners = self.motions.transit(world, way[-1], kinematics.park, Load(gap))
+        corners = self.motions.transit(world, way[-1], kinematics.park, Payload(gap))
         if corners is None or (len(way) == 1 and _lowest(tool, gap) < height):
             return None
         return way, corners
 
-    def path_hit(self, step: Step) -> Obstacle | None:
+    def path_hit(self, step: Step) -> Obstruction | None:
         """Whether the part itself meets the cell on its path. It may end on the fixture's slab."""
         part = self.assembly.part(step.part)
-        shape = shape_of(part.mesh)
+        shape = collider_of(part.mesh)
         poses = self.placement.matrix @ screws(step.path, part.pose.apply(shape.corners))
         poses[:, 2, 3] += 0.0005
         hit = self._bare.hit(shape, poses @ part.pose.matrix)
-        return hit and Obstacle(step.part, hit.other, hit.point)
+        return hit and Obstruction(step.part, hit.other, hit.point)
 
-    def insertion(self, world: World, step: Step, pinch: Pinch) -> Visit | Obstacle:
+    def insertion(self, world: World, step: Step, pinch: Pinch) -> Visit | Obstruction:
         part, home = self.assembly.part(step.part), self.home(step.part)
         seated = home.pose.matrix @ pinch.tool
-        if obstacle := _cramped(world, seated, pinch):
-            return obstacle
+        if obstruction := _cramped(world, seated, pinch):
+            return obstruction
         tool = part.pose.matrix @ pinch.tool
-        corners = hand_shape(pinch.width, NEAR).corners @ tool[:3, :3].T + tool[:3, 3]
+        corners = hand_collider(pinch.width, NEAR).corners @ tool[:3, :3].T + tool[:3, 3]
         poses = self.placement.matrix @ screws(step.path, corners) @ tool
         # The part comes to its path from above, or from farther out if the work overhangs it.
         outward = poses[0, :3, 3] - poses[1, :3, 3]
         lift = _UP if outward[2] > -1e-6 else outward / np.linalg.norm(outward)
         lead = line(poses[0], _LIFT * lift)[:0:-1]
-        if hit := world.hit(shape_of(part.mesh), lead @ np.linalg.inv(pinch.tool)):
-            return Obstacle(step.part, hit.other, hit.point)
+        if hit := world.hit(collider_of(part.mesh), lead @ np.linalg.inv(pinch.tool)):
+            return Obstruction(step.part, hit.other, hit.point)
         return self._visit(world, np.r_[lead, poses], part, pinch)
 
-    def on_table(self, world: World, part: Part, pose: Floats, pinch: Pinch) -> Visit | Obstacle:
+    def on_table(self, world: World, part: Part, pose: Floats, pinch: Pinch) -> Visit | Obstruction:
         """Picks the part up from `pose`, or puts it down there. `world` is without it."""
         tool = pose @ pinch.tool
-        if obstacle := _cramped(world, tool, pinch):
-            return obstacle
+        if obstruction := _cramped(world, tool, pinch):
+            return obstruction
         poses = line(tool, _HOVER * _UP)[::-1]
-        if hit := world.hit(shape_of(part.mesh), poses @ np.linalg.inv(pinch.tool), table=False):
-            return Obstacle(part.name, hit.other, hit.point)
+        if hit := world.hit(collider_of(part.mesh), poses @ np.linalg.inv(pinch.tool), table=False):
+            return Obstruction(part.name, hit.other, hit.point)
         return self._visit(world, poses, part, pinch)
 
     def carry(
         self, world: World, part: Part, pinch: Pinch, pick: Visit, place: Visit
     ) -> Carry | None:
-        corners = self.motions.transit(world, pick.loaded[0], place.loaded[0], load_of(part, pinch))
+        corners = self.motions.transit(
+            world, pick.loaded[0], place.loaded[0], payload_of(part, pinch)
+        )
         return None if corners is None else Carry(pinch, pick, corners, place)
 
     def spots(self) -> Iterator[tuple[float, float, float]]:
@@ -143,29 +145,29 @@ class Site:
             x, y = low + share * (high - low)
             yield from ((x, y, quarter * math.pi / 2) for quarter in range(4))
 
-    def _visit(self, world: World, poses: Floats, part: Part, pinch: Pinch) -> Visit | Obstacle:
+    def _visit(self, world: World, poses: Floats, part: Part, pinch: Pinch) -> Visit | Obstruction:
         loaded = self.motions.straight(world, poses, pinch.width)
-        if isinstance(loaded, Obstacle):
+        if isinstance(loaded, Obstruction):
             return loaded
-        if obstacle := self.motions.blocked(world, loaded[:1], load_of(part, pinch)):
-            return obstacle
+        if obstruction := self.motions.blocked(world, loaded[:1], payload_of(part, pinch)):
+            return obstruction
         tool, inverse = poses[-1], np.linalg.inv(pinch.tool)
         world = world.plus({part.name: Solid(part.mesh, Pose.from_matrix(tool @ inverse))})
         body = body_of(part.mesh)
         nearest = ((body.corners + body.center) @ inverse[2, :3]).min() + inverse[2, 3]
-        depth = hand_shape(pinch.opening, NEAR).corners[:, 2].max() - nearest
+        depth = hand_collider(pinch.opening, NEAR).corners[:, 2].max() - nearest
         back = line(tool, -tool[:3, 2] * (min(depth, 0.08) + _BACK))
         away = np.r_[back, line(back[-1], _LIFT * _UP)[1:]]
         empty = self.motions.straight(world, away, pinch.opening, loaded[-1])
-        if isinstance(empty, Obstacle):
+        if isinstance(empty, Obstruction):
             return empty
-        return self.motions.blocked(world, empty[-1:], Load(pinch.opening)) or Visit(
+        return self.motions.blocked(world, empty[-1:], Payload(pinch.opening)) or Visit(
             loaded, empty[::-1]
         )
 
 
-def load_of(part: Part, pinch: Pinch) -> Load:
-    return Load(pinch.width, part.mesh, np.linalg.inv(pinch.tool))
+def payload_of(part: Part, pinch: Pinch) -> Payload:
+    return Payload(pinch.width, part.mesh, np.linalg.inv(pinch.tool))
 
 
 def mass_of(part: Part) -> float:
@@ -173,12 +175,12 @@ def mass_of(part: Part) -> float:
 
 
 def _lowest(tool: Floats, gap: float) -> float:
-    return float((hand_shape(gap, NEAR).corners @ tool[2, :3]).min() + tool[2, 3])
+    return float((hand_collider(gap, NEAR).corners @ tool[2, :3]).min() + tool[2, 3])
 
 
-def _cramped(world: World, tool: Floats, pinch: Pinch) -> Obstacle | None:
+def _cramped(world: World, tool: Floats, pinch: Pinch) -> Obstruction | None:
     """The quick test that most grasps fail: room for the fingers, open and closed."""
     for gap in (pinch.opening, pinch.width):
-        if hit := world.hit(hand_shape(gap, NEAR), tool[None]):
-            return Obstacle("the gripper", hit.other, hit.point)
+        if hit := world.hit(hand_collider(gap, NEAR), tool[None]):
+            return Obstruction("the gripper", hit.other, hit.point)
     return None

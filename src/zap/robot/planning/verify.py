@@ -8,13 +8,14 @@ from zap.assembly.plan import Grasp, Plan, Step
 from zap.cell.load import cell_from
 from zap.cell.model import Cell
 from zap.deadline import Deadline
-from zap.robot.choices import Choices
 from zap.robot.collision import World
-from zap.robot.fixture import placement_in
-from zap.robot.grasps import Pinch
-from zap.robot.handling import explain
-from zap.robot.motion import Obstacle
-from zap.robot.site import Site, mass_of
+from zap.robot.planning.fixture import placement_in
+from zap.robot.planning.grasps import Pinch
+from zap.robot.planning.handling import explain
+from zap.robot.planning.motion import Obstruction
+from zap.robot.planning.refusal import refusal_of
+from zap.robot.planning.selection import GraspSelector
+from zap.robot.planning.site import Site, mass_of
 
 _SLACK = 1e-4  # metres, and radians
 
@@ -40,8 +41,8 @@ def robot_faults(
     if np.abs(rows[0] - rows[1]).max() > _SLACK:
         yield None, "the assembly's place in the cell does not put its table on the fixture"
         return
-    if reason := overlap_reason(plan):
-        yield None, reason
+    if refusal := refusal_of(plan):
+        yield None, refusal.reason
     site, work = site_of(plan, cell or own, deadline), [plan.steps[0].onto]
     if not site.holds_base():
         yield None, f"no fixture can hold {work[0]!r} and leave room for the other parts"
@@ -50,43 +51,32 @@ def robot_faults(
         work.append(step.part)
 
 
-def undeclared_overlaps(plan: Plan) -> list[tuple[str, str]]:
-    declared = {frozenset(pair[:2]) for pair in (*plan.assembly.joints, *plan.assembly.flex)}
-    return [found.parts for found in plan.interferences if frozenset(found.parts) not in declared]
-
-
-def overlap_reason(plan: Plan) -> str | None:
-    for first, second in undeclared_overlaps(plan):
-        return f"{first} overlaps {second} with no declared joint, so a robot would jam it."
-    return None
-
-
 def _step_faults(site: Site, step: Step, world: World) -> Iterator[str]:
     if step.part in world.solids or step.carry:
         yield f"{step.part!r} moves as a subassembly, which needs a second hand"
     elif not step.grasps:
         yield f"{step.part!r} has no grasp"
-    elif obstacle := site.path_hit(step):
-        yield explain(obstacle)
+    elif obstruction := site.path_hit(step):
+        yield explain(obstruction)
     else:
-        choices = Choices(site, step, world)
+        selector = GraspSelector(site, step, world)
         for number, grasp in enumerate(step.grasps, 1):
-            if reason := _grasp_fault(site, step, world, choices, grasp):
+            if reason := _grasp_fault(site, step, world, selector, grasp):
                 yield f"grasp {number} of {step.part!r} fails: {reason}"
 
 
 def _grasp_fault(
-    site: Site, step: Step, world: World, choices: Choices, grasp: Grasp
+    site: Site, step: Step, world: World, selector: GraspSelector, grasp: Grasp
 ) -> str | None:
-    part = choices.part
+    part = selector.part
     pinch, mass = Pinch((part.pose.inverse() @ grasp.pose).matrix, grasp.width), mass_of(part)
-    if mass > site.cell.robot.capacity or not choices.grips.sound(pinch, mass):
+    if mass > site.cell.robot.capacity or not selector.grips.sound(pinch, mass):
         return "the pads do not hold the part there"
     place = site.insertion(world, step, pinch)
-    if isinstance(place, Obstacle):
+    if isinstance(place, Obstruction):
         return explain(place)
-    downs = np.concatenate([choices.rests.alike(down) for down in choices.rests.downs])
+    downs = np.concatenate([selector.rests.alike(down) for down in selector.rests.downs])
     steepest = downs[np.argsort(-downs @ pinch.tool[:3, 2])]
-    if not any(choices.fetches(pinch, place, down) for down in steepest):
+    if not any(selector.fetches(pinch, place, down) for down in steepest):
         return "the arm cannot bring the part from the parts area"
     return None

@@ -12,13 +12,13 @@ from zap.assembly.plan import Grasp, Rejection, Stance, Step
 from zap.assembly.pose import Pose
 from zap.cell.model import Cell
 from zap.deadline import Deadline
-from zap.robot.choices import Choices
-from zap.robot.fixture import placement_in
-from zap.robot.grasps import Pinch
 from zap.robot.model import STROKE, WIDEST
-from zap.robot.motion import Load, Obstacle
-from zap.robot.rests import rests_of
-from zap.robot.site import Site, mass_of
+from zap.robot.planning.fixture import placement_in
+from zap.robot.planning.grasps import Pinch
+from zap.robot.planning.motion import Obstruction, Payload
+from zap.robot.planning.rests import rests_of
+from zap.robot.planning.selection import GraspSelector
+from zap.robot.planning.site import Site, mass_of
 from zap.words import listing, millimetres
 
 _Failures = dict[tuple[str, tuple[str, ...]], list[Rejection]]  # by part and work, for each path
@@ -45,7 +45,7 @@ class RobotHandling:
             reason = f"No fixture can hold {stance.onto} this way up and leave room for the rest."
             return Rejection("reach", stance.onto, (), reason)
         park = site.motions.kinematics.park[None]
-        if found := site.motions.blocked(site.world([stance.onto]), park, Load(STROKE)):
+        if found := site.motions.blocked(site.world([stance.onto]), park, Payload(STROKE)):
             reason = f"With {stance.onto} in the fixture the robot cannot park: {explain(found)}."
             return Rejection("reach", stance.onto, (), reason)
         return None
@@ -84,26 +84,26 @@ class RobotHandling:
 
     def _judge(self, step: Step, work: tuple[str, ...]) -> tuple[Grasp, ...] | Rejection:
         site = self._site(step.stance)
-        if obstacle := site.path_hit(step):
-            return _rejection(site, step, obstacle)
-        choices = Choices(site, step, site.world(work))
-        if grasps := [_stored(choices.part, pinch) for pinch in choices.by_rest if pinch]:
+        if obstruction := site.path_hit(step):
+            return _rejection(site, step, obstruction)
+        selector = GraspSelector(site, step, site.world(work))
+        if grasps := [_stored(selector.part, pinch) for pinch in selector.by_rest() if pinch]:
             return tuple(dict.fromkeys(grasps))
-        insertable = choices.insertable()
-        failed = {i: f for i, f in choices.insertions.items() if isinstance(f, Obstacle)}
+        insertable = selector.insertable()
+        failed = {i: f for i, f in selector.insertions.items() if isinstance(f, Obstruction)}
         others = tuple(name for name in work if name in {f.other for f in failed.values()})
         if insertable or not failed:
             reason = f"No grasp that can insert {step.part} can also take it from the table."
             return Rejection("grasp", step.part, others, reason, path=step.path)
         # The grasps were tried best first, and one that had room came nearest to working.
         index = min(failed, key=lambda index: failed[index].mover != "the arm")
-        grasp = _stored(choices.part, choices.grips[index])
+        grasp = _stored(selector.part, selector.grips[index])
         return replace(_rejection(site, step, failed[index]), others=others, grasp=grasp)
 
 
-def explain(obstacle: Obstacle) -> str:
-    if obstacle.other:
-        return f"{obstacle.mover} would hit {obstacle.other}"
+def explain(obstruction: Obstruction) -> str:
+    if obstruction.other:
+        return f"{obstruction.mover} would hit {obstruction.other}"
     return "it is out of reach, within the arm's limits and clear of singularities"
 
 
@@ -125,14 +125,16 @@ def _unliftable(part: Part, capacity: float) -> str | None:
     return None
 
 
-def _rejection(site: Site, step: Step, obstacle: Obstacle) -> Rejection:
-    point = obstacle.point and as_vector(site.placement.inverse().apply(np.array(obstacle.point)))
+def _rejection(site: Site, step: Step, obstruction: Obstruction) -> Rejection:
+    point = obstruction.point and as_vector(
+        site.placement.inverse().apply(np.array(obstruction.point))
+    )
     return Rejection(
-        "reach" if obstacle.mover == "the arm" else "grasp",
+        "reach" if obstruction.mover == "the arm" else "grasp",
         step.part,
         (),
-        f"The robot cannot insert {step.part}: {explain(obstacle)}.",
+        f"The robot cannot insert {step.part}: {explain(obstruction)}.",
         point,
         step.path,
-        joints=obstacle.joints,
+        joints=obstruction.joints,
     )

@@ -6,8 +6,8 @@ import msgspec
 
 from zap.assembly.plan import Blocked, Plan, Status
 from zap.cell.model import Cell
-from zap.robot.fixture import placement_in
-from zap.robot.verify import overlap_reason, undeclared_overlaps
+from zap.robot.planning.fixture import placement_in
+from zap.robot.planning.refusal import refusal_of
 from zap.twin.verdict import Survey
 from zap.words import listing
 
@@ -24,8 +24,8 @@ _CAUSES = {
 
 def obstacle_to(plan: Plan, survey: Survey) -> Blocked | None:
     """What rules one arm out before any search."""
-    if reason := overlap_reason(plan):
-        return Blocked("robot", undeclared_overlaps(plan)[0], reason)
+    if refusal := refusal_of(plan):
+        return refusal
     if len(survey.tasks) > 1:
         parts = survey.tasks[0].pieces
         reason = (
@@ -37,18 +37,25 @@ def obstacle_to(plan: Plan, survey: Survey) -> Blocked | None:
 
 def for_robot(plan: Plan, cell: Cell) -> Plan:
     """The search's answer, as a robot-ready plan or as the reason that there is none."""
-    if plan.status == "planned" and plan.level == "stable" and _unaided(plan):
-        return _ready(plan, cell)
-    if plan.status == "planned":
-        reason = (
-            _LATE if _unaided(plan) else f"{_NONE} The order that was found needs a second hand."
-        )
-        blocked = Blocked("robot", plan.assembly.names, reason)
-        attempts = tuple(replace(attempt, step=None) for attempt in plan.attempts)
-        status: Status = "out_of_budget" if _unaided(plan) else "no_plan"
-        return replace(
-            plan, status=status, level=None, steps=(), attempts=attempts, blocked=blocked
-        )
+    if not plan.complete:
+        return _explained(plan)
+    if refusal := refusal_of(plan):
+        return _withdrawn(plan, "no_plan", replace(refusal, reason=f"{_NONE} {refusal.reason}"))
+    if not _unaided(plan):
+        reason = f"{_NONE} The order that was found needs a second hand."
+        return _withdrawn(plan, "no_plan", Blocked("robot", plan.assembly.names, reason))
+    if plan.level != "stable":
+        return _withdrawn(plan, "out_of_budget", Blocked("robot", plan.assembly.names, _LATE))
+    return _ready(plan, cell)
+
+
+def _withdrawn(plan: Plan, status: Status, blocked: Blocked) -> Plan:
+    attempts = tuple(replace(attempt, step=None) for attempt in plan.attempts)
+    return replace(plan, status=status, level=None, steps=(), attempts=attempts, blocked=blocked)
+
+
+def _explained(plan: Plan) -> Plan:
+    """A search that failed, with the rejection that says most about the robot."""
     assert plan.blocked
     if plan.status != "no_plan":
         return plan

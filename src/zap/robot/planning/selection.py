@@ -1,8 +1,9 @@
 """Chooses the grasp for one step: one that works both where the part lies and where it goes."""
 
 import math
+from collections import Counter
 from collections.abc import Container, Iterator, Mapping
-from functools import cached_property
+from functools import partial
 from itertools import chain, islice
 
 import numpy as np
@@ -11,11 +12,11 @@ from zap.arrays import Floats, norm
 from zap.assembly.plan import Step
 from zap.cell.model import Solid
 from zap.cell.resting import body_of, lying_matrix
-from zap.robot.collision import World, shape_of
-from zap.robot.grasps import Pinch
-from zap.robot.motion import Obstacle
-from zap.robot.rests import rests_of
-from zap.robot.site import Carry, Site, Visit, mass_of
+from zap.robot.collision import World, collider_of
+from zap.robot.planning.grasps import Pinch
+from zap.robot.planning.motion import Obstruction
+from zap.robot.planning.rests import rests_of
+from zap.robot.planning.site import Carry, Site, Visit, mass_of
 
 _TRIES = 12  # grasps that suit both ends by themselves, for which a whole motion is sought
 _ARM_FAILURES = 150  # after so many, the place counts as out of reach
@@ -25,7 +26,7 @@ _LEAN = math.radians(54)
 _Release = tuple[int, Floats, float]  # a grasp, what points down, and the room that it needs
 
 
-class Choices:
+class GraspSelector:
     """`work` holds the cell and the work so far, and `loose` the other parts on the table.
 
     With `steady`, the part is inserted only in a grasp in which it cannot turn.
@@ -37,25 +38,22 @@ class Choices:
         step: Step,
         work: World,
         loose: Mapping[str, Solid] | None = None,
-        steady: bool = False,
     ) -> None:
         self._site, self._step, self._work = site, step, work
         self._world = work.plus(loose or {})
         self.part = site.assembly.part(step.part)
         self.rests = rests_of(self.part.mesh)
         self.grips = self.rests.grips
-        self.insertions: dict[int, Visit | Obstacle] = {}
-        self._arm_failures = 0
+        self.insertions: dict[int, Visit | Obstruction] = {}
+        self._arm_failures = Counter[bool]()  # steady grasps do not use up the others' share
         self._strong = self.grips.strong(mass_of(self.part))
         downward = -self.grips.tools[:, :3, 2] @ site.home(step.part).pose.rotation[2]
-        self._ease = self._strong * (downward > -0.05) * (1 + downward) / 2
-        if steady:
-            self._ease *= self.grips.steady
+        self._any_ease = self._strong * (downward > -0.05) * (1 + downward) / 2
 
-    def direct(self, pose: Floats) -> Carry | None:
+    def direct(self, pose: Floats, steady: bool) -> Carry | None:
         """From the table at `pose` straight to the part's place."""
-        ease = self.rests.ease(-pose[2, :3]) * self._ease
-        for index in self.rests.ranked(ease.max(axis=0), 5 * _TRIES, self._inserts):
+        ease = self.rests.ease(-pose[2, :3]) * self._ease(steady)
+        for index in self._inserting(ease.max(axis=0), 5 * _TRIES, steady):
             place = self.insertions[index]
             assert isinstance(place, Visit)
             for pick in self._picks(pose, index, ease):
@@ -63,12 +61,14 @@ class Choices:
                     return carry
         return None
 
-    def regrasp(self, pose: Floats, last: Container[int] = ()) -> Carry | None:
+    def regrasp(self, pose: Floats, steady: bool, last: Container[int] = ()) -> Carry | None:
         """From the table at `pose` to a better way of lying. The rests in `last` come last."""
         now = -pose[2, :3]
         ease = self.rests.ease(now) * self._strong
-        order = np.argsort(self.regrasps, kind="stable").tolist()
-        useful = [goal for goal in order if self.regrasps[goal] < math.inf]
+        served = [pinch is not None for pinch in self.by_rest(steady)]
+        regrasps = self.rests.regrasps(served, self._strong)
+        order = np.argsort(regrasps, kind="stable").tolist()
+        useful = [goal for goal in order if regrasps[goal] < math.inf]
         fresh = [goal for goal in useful if goal not in last]
         for index, down, spacing in chain(
             self._firmly(ease.max(axis=0), fresh),
@@ -82,14 +82,9 @@ class Choices:
                         return carry
         return None
 
-    @cached_property
-    def by_rest(self) -> list[Pinch | None]:
+    def by_rest(self, steady: bool = False) -> list[Pinch | None]:
         """For each way of lying, a grasp that takes the part from there to its place."""
-        return [self._from_rest(rest) for rest in range(len(self.rests.downs))]
-
-    @cached_property
-    def regrasps(self) -> list[float]:
-        return self.rests.regrasps([pinch is not None for pinch in self.by_rest], self._strong)
+        return [self._from_rest(rest, steady) for rest in range(len(self.rests.downs))]
 
     def fetches(self, pinch: Pinch, place: Visit, down: Floats) -> bool:
         """Whether the arm can bring the part from an empty parts area, lying on `down`."""
@@ -102,7 +97,11 @@ class Choices:
 
     def insertable(self) -> bool:
         """Whether some grasp suits the part's place, however the part may get into the gripper."""
-        return any(True for _ in self.rests.ranked(self._ease, 1, self._inserts))
+        return any(True for _ in self._inserting(self._any_ease, 1, steady=False))
+
+    def _ease(self, steady: bool) -> Floats:
+        ease: Floats = self._any_ease * self.grips.steady if steady else self._any_ease
+        return ease
 
     def _firmly(self, ease: Floats, goals: list[int]) -> Iterator[_Release]:
         """Ways to put the part down so that it stays as it is put, the most useful first."""
@@ -125,9 +124,9 @@ class Choices:
             if self.rests.landing(down) in goals:
                 yield index, down, spacing
 
-    def _from_rest(self, rest: int) -> Pinch | None:
+    def _from_rest(self, rest: int, steady: bool) -> Pinch | None:
         rests = self.rests
-        for index in rests.ranked(rests.eases[rest] * self._ease, _TRIES, self._inserts):
+        for index in self._inserting(rests.eases[rest] * self._ease(steady), _TRIES, steady):
             place, down = self.insertions[index], rests.downs[rest]
             assert isinstance(place, Visit)
             turn = rests.symmetries[rests.ease(down)[:, index].argmax()]
@@ -135,11 +134,17 @@ class Choices:
                 return self.grips[index]
         return None
 
-    def _inserts(self, index: int) -> bool:
-        if index not in self.insertions and self._arm_failures < _ARM_FAILURES:
+    def _inserting(self, ease: Floats, most: int, steady: bool) -> Iterator[int]:
+        """The easiest grasps that take the part to its place."""
+        return self.rests.ranked(ease, most, partial(self._inserts, steady))
+
+    def _inserts(self, steady: bool, index: int) -> bool:
+        if index not in self.insertions and self._arm_failures[steady] < _ARM_FAILURES:
             found = self._site.insertion(self._world, self._step, self.grips[index])
             self.insertions[index] = found
-            self._arm_failures += isinstance(found, Obstacle) and found.mover == "the arm"
+            self._arm_failures[steady] += (
+                isinstance(found, Obstruction) and found.mover == "the arm"
+            )
         return isinstance(self.insertions.get(index), Visit)
 
     def _picks(self, pose: Floats, index: int, ease: Floats) -> Iterator[Visit]:
@@ -153,14 +158,15 @@ class Choices:
         """Poses in the parts area with room all round."""
         mesh, area = self.part.mesh, self._site.cell.parts_area
         others = [
-            solid.pose.apply(shape_of(solid.mesh).corners) for solid in self._world.solids.values()
+            solid.pose.apply(collider_of(solid.mesh).corners)
+            for solid in self._world.solids.values()
         ]
         lows, highs = (
             np.array([end(points, axis=0) for points in others]) for end in (np.min, np.max)
         )
         for spot in self._site.spots():
             pose = lying_matrix(mesh, down, *spot)
-            points = shape_of(mesh).corners @ pose[:3, :3].T + pose[:3, 3]
+            points = collider_of(mesh).corners @ pose[:3, :3].T + pose[:3, 3]
             apart = (lows > points.max(axis=0) + spacing) | (highs < points.min(axis=0) - spacing)
             if area.contains(points, _SPACING - spacing).all() and apart.any(axis=1).all():
                 yield pose

@@ -12,9 +12,9 @@ from zap.arrays import Bools, Floats, cross, dot, norm, thinned, unit
 from zap.assembly.model import Mesh
 from zap.cell.resting import body_of
 from zap.geometry.surface import Surface
-from zap.robot.collision import NEAR, hand_shape, shape_of
-from zap.robot.lines import Line, lines_through
+from zap.robot.collision import NEAR, collider_of, hand_collider
 from zap.robot.model import PAD, STROKE, THINNEST, WIDEST, pad_reach
+from zap.robot.planning.lines import Line, lines_through
 
 GRIP_FORCE = 100.0  # N on each pad, of the gripper's 20 to 235
 PAD_FRICTION = 0.6
@@ -123,9 +123,9 @@ class Grips:
         return tools, widths[low]
 
     def _fits(self, pinch: Pinch) -> bool:
-        part, here = shape_of(self.mesh), np.eye(4)[None]
+        part, here = collider_of(self.mesh), np.eye(4)[None]
         gaps = pinch.width + 2 * NEAR + 0.002, pinch.opening
-        return not any(hand_shape(gap, NEAR).meets(pinch.tool[None], part, here) for gap in gaps)
+        return not any(hand_collider(gap, NEAR).meets(pinch.tool[None], part, here) for gap in gaps)
 
     def _holds(self, contacts: _Contacts, mass: float) -> Bools:
         """The load must lie inside the ellipsoid of what two soft pads can bear."""

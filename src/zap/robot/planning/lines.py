@@ -23,15 +23,17 @@ class Line(NamedTuple):
 
 def lines_through(surface: Surface, mesh: Mesh, downs: list[Floats]) -> Iterator[Line]:
     body = body_of(mesh)
-    yield from _between_faces(surface, body.center)
-    yield from _principal(surface, body)
+    points, normals = _samples(surface, body.center)
+    yield from _between_faces(surface, body.center, points, normals)
+    yield from _principal(surface, body, points, normals)
     for down in downs:
         yield from _level(surface, body, down)
 
 
-def _between_faces(surface: Surface, center: Floats) -> Iterator[Line]:
+def _between_faces(
+    surface: Surface, center: Floats, points: Floats, normals: Floats
+) -> Iterator[Line]:
     """Between opposite faces, well spread from the centre of mass outwards."""
-    points, normals = _samples(surface, center)
     # A line crosses hollows to the last face, or ends at the first that it leaves by.
     outer = STROKE - surface.cast(points - STROKE * normals, normals)
     inner = surface.cast(points - 1e-5 * normals, -normals) + 1e-5
@@ -80,9 +82,8 @@ def _level(surface: Surface, body: Body, down: Floats) -> Iterator[Line]:
     return _across(surface, points, axis, down)
 
 
-def _principal(surface: Surface, body: Body) -> Iterator[Line]:
+def _principal(surface: Surface, body: Body, points: Floats, normals: Floats) -> Iterator[Line]:
     """Along each principal axis, since pads square a curved part to its mirror plane."""
-    points, normals = _samples(surface, body.center)
     _, axes = np.linalg.eigh(body.inertia)
     for axis, approach in zip(axes.T, np.roll(axes.T, 1, axis=0), strict=True):
         facing = points[normals @ axis > 0.98]

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from zap.arrays import Floats, frame, norm, unit
-from zap.robot.grasps import INSERTION_FORCE
+from zap.robot.planning.grasps import INSERTION_FORCE
 
 _NUDGE = 0.00025  # one step down a chamfer
 _PROGRESS = 0.0001  # the least advance that counts

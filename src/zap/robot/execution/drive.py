@@ -10,11 +10,11 @@ import numpy as np
 from zap.arrays import Floats, norm, unit
 from zap.cell.arm import FINGERTIPS
 from zap.robot.devices import Arm, ArmState
-from zap.robot.grasps import INSERTION_FORCE
-from zap.robot.hole import HoleSearch
+from zap.robot.execution.hole import HoleSearch
+from zap.robot.execution.timing import timed
 from zap.robot.kinematics import Kinematics
+from zap.robot.planning.grasps import INSERTION_FORCE
 from zap.robot.stops import Stopped
-from zap.robot.timing import timed
 
 FORCE_LIMIT = 80.0  # N: any more ends the build
 MAX_AGE = 0.2  # seconds
@@ -61,7 +61,7 @@ class Drive:
         self._announce("move the gripper straight", joints[-1])
         self._run(joints, FREE_SPEED, self._force(self.state()), touch)
 
-    def settle(self, joints: Floats) -> None:
+    def lower(self, joints: Floats) -> None:
         """Lower the tool straight down, to just below where `joints` put it or until it touches."""
         self._announce("lower the gripper until it touches, or", joints)
         below = self._kinematics.tool(joints[None])

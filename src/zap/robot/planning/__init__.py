@@ -1,0 +1,1 @@
+"""What the robot will do: grasps, motions and the fixture. Nothing here moves it."""
