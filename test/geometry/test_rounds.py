@@ -1,0 +1,120 @@
+"""Shafts and holes are found, and measured, however the mesh lies."""
+
+import numpy as np
+import pytest
+from manifold3d import CrossSection, Manifold
+from shapes import assemble, box, ring, rod
+
+from zap.assembly.model import Mesh
+from zap.assembly.pose import Pose
+from zap.geometry.rounds import rounds_of
+
+PLATE = box(-20, 20, -20, 20, 0, 6)
+
+
+def mesh_of(solid):
+    return assemble({"it": solid}).parts[0].mesh
+
+
+def found_in(mesh, seed):
+    """The rounds of a turned, moved, scaled and shuffled copy, in the frame and mm of the first."""
+    random = np.random.default_rng(seed)
+    pose = Pose.exp(random.normal(size=6) * [0.1, 0.1, 0.1, 2, 2, 2] * bool(seed))
+    scale = np.exp(random.uniform(-2, 3))
+    vertices = (pose.apply(mesh.vertices) * scale).astype(np.float32).astype(float)
+    return [
+        type(r)(
+            r.hole,
+            pose.inverse().apply(r.start / scale) * 1e3,
+            r.axis @ pose.rotation,
+            *(1e3 / scale * size for size in (r.length, r.radius, r.root, r.lead)),
+            r.knurled,
+        )
+        for r in rounds_of(Mesh(vertices, random.permutation(mesh.faces)))
+    ]
+
+
+def filleted_pin(sides):
+    return (CrossSection.square((8, 10), True).offset(1, quality=sides)).revolve(sides)
+
+
+def teardrop():
+    return (CrossSection.circle(4, 48) + CrossSection.square((4, 4))).extrude(6)
+
+
+def blended_boss():
+    outline = CrossSection.circle(5, 64) + CrossSection.square((20, 3)).translate((0, -1.5))
+    return outline.offset(2, quality=32).offset(-2, quality=32).extrude(6)
+
+
+# Whether it is a hole, its radius and its length.
+CASES = {
+    "box": (PLATE, []),
+    "hexagon": (rod(5, 0, 9, 6), []),
+    "hexagon with turned corners": (rod(5, 0, 9, 6) ^ rod(4.8, 0, 9, 96), []),
+    "heptagon": (rod(5, 0, 9, 7), [(False, 5, 9)]),
+    "fine": (rod(5.01, 0, 90, 360), [(False, 5.01, 90)]),
+    "tube": (rod(5, 0, 0.5) - rod(3, -1, 9, 11), [(False, 5, 0.5), (True, 3, 0.5)]),
+    "half": (rod(5, 0, 9) ^ box(0, 9, -9, 9, 0, 9), []),
+    "slot": (PLATE - (rod(3, 0, 6) + rod(3, 0, 6).translate((2, 0, 0))).hull(), []),
+    "D": (rod(2.5, 0, 20) - box(2, 9, -9, 9, -1, 30), [(False, 2.5, 20)]),
+    "keyway": (PLATE - rod(5, 0, 6) - box(0, 7, -1.5, 1.5, 0, 6), [(True, 5, 6)]),
+    "split clamp": (PLATE - rod(5, 0, 6) - box(-15, 30, -1, 1, 0, 6), [(True, 5, 6)]),
+    "teardrop": (PLATE - teardrop(), [(True, 4, 6)]),
+    "drafted": (Manifold.cylinder(10, 5.2, 4.8, 40), [(False, 5, 10)]),
+    "cone": (Manifold.cylinder(10, 7, 4, 40), []),
+    "skew triangles": (CrossSection.circle(5, 24).extrude(3, 0, 7.5), [(False, 5, 3)]),
+    "slight step": (rod(5, 0, 5) + rod(5.01, 5, 9), [(False, 5.01, 4), (False, 5, 5)]),
+    "fillets": (filleted_pin(32), [(False, 5, 10)]),
+    "fine fillets": (filleted_pin(128), [(False, 5, 10)]),
+    "blended boss": (blended_boss(), [(False, 4.998, 6)]),
+    "ball": (CrossSection.circle(5, 30).rotate(90).revolve(32), []),
+    "O-ring": (ring(10, 1), []),
+    "clevis": (PLATE - rod(2, 0, 6) - box(-9, 9, -9, 9, 2, 4), [(True, 2, 2), (True, 2, 2)]),
+    "cross hole": (
+        rod(5, -9, 9) - rod(1.5, -9, 9).rotate((90, 0, 10)),
+        [(False, 5, 18), (True, 1.5, 9.98)],
+    ),
+}
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_cylinders(name):
+    solid, expected = CASES[name]
+    for seed in range(4):
+        found = found_in(mesh_of(solid), seed)
+        assert [r.hole for r in found] == [hole for hole, _, _ in expected]
+        assert [r.radius for r in found] == pytest.approx([e[1] for e in expected], rel=3e-4)
+        assert [r.length for r in found] == pytest.approx([e[2] for e in expected], rel=1e-2)
+        assert not any(r.lead or r.knurled for r in found)
+
+
+def test_holes_at_any_slant():
+    turns = np.random.default_rng(1).uniform(-25, 25, (36, 3))
+    solid = box(-10, 110, -10, 110, -3, 3)
+    for k, turn in enumerate(turns):
+        solid -= rod(2, -9, 9, 20).rotate(turn).translate((k // 6 * 20, k % 6 * 20, 0))
+    assert [r.radius for r in found_in(mesh_of(solid), 1)] == pytest.approx([2] * 36, rel=3e-4)
+
+
+def test_place_and_flats():
+    (pin,) = found_in(mesh_of(rod(5, 2, 9, 12).translate((3, 4, 0))), 2)
+    ends = sorted([pin.start.tolist(), pin.end.tolist()], key=lambda end: end[2])
+    assert np.allclose(ends, [[3, 4, 2], [3, 4, 9]], atol=1e-3)
+    assert pin.root == pytest.approx(5 * np.cos(np.pi / 12), rel=1e-4)
+    pose = Pose.exp(np.arange(6.0))
+    assert np.allclose(pin.moved(pose).end, pose.apply(pin.end))
+
+
+def test_open_and_sloppy():
+    mesh = mesh_of(rod(5, 0, 9))
+    walls = mesh.faces[np.ptp(mesh.vertices[mesh.faces][..., 2], axis=1) > 0]
+    noise = np.random.default_rng(0).uniform(-5e-6, 5e-6, mesh.vertices.shape)
+    for vertices, faces in [(mesh.vertices, walls[2:]), (mesh.vertices + noise, mesh.faces)]:
+        (pin,) = found_in(Mesh(vertices, faces), 1)
+        assert (pin.radius, pin.length) == pytest.approx((5, 9), rel=2e-3)
+
+
+def test_a_mesh_is_measured_once():
+    mesh = mesh_of(rod(5, 0, 9))
+    assert rounds_of(mesh) is rounds_of(mesh)
