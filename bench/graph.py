@@ -21,8 +21,8 @@ import psutil
 
 import zap
 from zap.bench.cases import find_cases
+from zap.nodes.bringup.graph import NODES
 from zap.nodes.client import Client
-from zap.nodes.graph import NODES
 
 # CPU seconds on one core: ASAP at commit 3727e71, dfs, heur-out, no grasps.
 ASAP = {

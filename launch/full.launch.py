@@ -10,7 +10,7 @@ from launch_ros.actions import Node
 
 from launch import LaunchDescription
 from zap.errors import InputError
-from zap.nodes.graph import ARGUMENTS, DRIVER_GRACE, MISCONFIGURED, NAMESPACE, describe
+from zap.nodes.bringup.graph import ARGUMENTS, DRIVER_GRACE, MISCONFIGURED, NAMESPACE, describe
 
 
 def generate_launch_description():

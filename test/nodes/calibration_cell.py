@@ -9,12 +9,13 @@ from types import SimpleNamespace
 from zap.cell.load import load_cell
 from zap.commission.rig import Rig, disturbed
 from zap.commission.station import Request
-from zap.nodes import calibration, executor, sim_cell
+from zap.nodes import executor, sim_cell
 from zap.nodes.__main__ import main
+from zap.nodes.common import calibration
 from zap.sim import robot
 
 rig = Rig(disturbed(load_cell(sys.argv.pop(1)), 0))
-ask, start = calibration.Caller.ask, sim_cell.SimCell.__init__
+ask, start = calibration.Caller.ask, sim_cell.SimCellNode.__init__
 
 
 class WithPaddle(robot.SimulatedRobot):
@@ -35,9 +36,9 @@ def start_with_paddle(node, name):
 
 
 robot.CALIBRATION_ERROR = 0.0
-sim_cell.SimCell.__init__ = start_with_paddle
+sim_cell.SimCellNode.__init__ = start_with_paddle
 calibration.Caller.ask = lambda caller, request: ask(caller, request) and rig.ask(request)
-executor.Executor._choose_backend = lambda _: SimpleNamespace(
+executor.ExecutorNode._choose_backend = lambda _: SimpleNamespace(
     connect=lambda _: rig.devices, gripper=lambda _: rig, joints=lambda: rig.joints
 )
 main()

@@ -24,11 +24,11 @@ from zap.cell.load import load_cell
 from zap.cell.model import block
 from zap.cli.main import main
 from zap.nodes import drivers
-from zap.nodes.base import Peer
 from zap.nodes.client import Client
+from zap.nodes.common.base import Peer
 from zap.nodes.convert import pose_to_msg, scene_to_msg, trajectory_fields
-from zap.nodes.robotiq import TopicGripper
-from zap.nodes.ur import Readings
+from zap.nodes.drivers.robotiq import TopicGripper
+from zap.nodes.drivers.ur import Readings
 from zap.robot.devices import Held, Scene
 from zap.robot.execution.timing import timed
 from zap.robot.kinematics import Kinematics

@@ -15,8 +15,8 @@ from zap.cell.arm import NOMINAL
 from zap.cell.load import load_cell
 from zap.errors import InputError
 from zap.nodes import drivers
-from zap.nodes.bringup import driver_commands
-from zap.nodes.graph import describe
+from zap.nodes.bringup.commands import driver_commands
+from zap.nodes.bringup.graph import describe
 
 ADDRESS = "127.0.0.1"
 STAND_IN = """

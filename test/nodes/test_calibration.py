@@ -13,7 +13,7 @@ from ros_graph import PATIENCE, ZAP, Graph, eventually, private_domain
 from zap.cell.load import DEFAULT_CELL, load_cell
 from zap.commission.rig import Rig, disturbed
 from zap.nodes import drivers
-from zap.nodes.graph import parameter
+from zap.nodes.bringup.graph import parameter
 
 ABSENT = drivers.missing("mock", load_cell())
 

@@ -12,8 +12,8 @@ from zap.assembly import model, plan
 from zap.assembly.read import read_assembly
 from zap.errors import InputError
 from zap.nodes import convert
-from zap.nodes.goal import Goal, Order
-from zap.nodes.graph import describe, environment
+from zap.nodes.bringup.graph import describe, environment
+from zap.nodes.common.plan_goal import Goal, PlanGoal
 from zap.options import Options
 from zap.search.proposer import Proposal, Situation
 from zap.twin import verdict
@@ -32,7 +32,7 @@ PAIRS = [
     (Situation, srv.Rank.Request),
     (Options, Goal),
 ]
-LAUNCHED = Order("kit", Options(units="mm", model="openai:a"), True, "cell.yaml", Path("/plans"))
+LAUNCHED = PlanGoal("kit", Options(units="mm", model="openai:a"), True, "cell.yaml", Path("/plans"))
 
 
 def sent(message):

@@ -12,7 +12,7 @@ from zap.assembly.pose import Pose
 from zap.cell.load import load_cell
 from zap.cli.main import main
 from zap.nodes import drivers
-from zap.nodes.description import GRIPPER, write_description
+from zap.nodes.moveit.description import GRIPPER, write_description
 from zap.robot.kinematics import JOINTS, Kinematics
 
 _KEEP = '<mujoco><compiler fusestatic="false" strippath="false"/></mujoco></robot>'

@@ -11,10 +11,10 @@ from ros_graph import PATIENCE, ZAP, Graph, eventually, private_domain, simulate
 
 from zap.cell.load import DEFAULT_CELL, load_cell
 from zap.nodes import drivers
-from zap.nodes.base import Peer
+from zap.nodes.bringup.graph import PROGRAMS
 from zap.nodes.client import Client
-from zap.nodes.graph import PROGRAMS
-from zap.nodes.ur import Readings
+from zap.nodes.common.base import Peer
+from zap.nodes.drivers.ur import Readings
 
 KINEMATICS = (Path(__file__).parents[1] / "cell/ur5e_calibration.yaml").read_text()
 ABSENT = drivers.missing("mock", load_cell())

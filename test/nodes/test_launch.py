@@ -14,8 +14,8 @@ from ros_graph import (
     zap_up,
 )
 
+from zap.nodes.bringup.graph import NODES
 from zap.nodes.client import Client, Result
-from zap.nodes.graph import NODES
 
 
 @pytest.fixture(autouse=True)

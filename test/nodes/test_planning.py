@@ -14,10 +14,10 @@ from ros_graph import PATIENCE, call, eventually, listen
 
 import zap as library
 from zap.assembly.read import read_assembly
+from zap.nodes.bringup.graph import NODES
 from zap.nodes.client import Feedback, Result
+from zap.nodes.common.parameters import defaults
 from zap.nodes.convert import from_msg
-from zap.nodes.graph import NODES
-from zap.nodes.parameters import defaults
 from zap_interfaces import msg, srv
 
 

@@ -19,7 +19,7 @@ from zap.assembly.pose import Pose
 from zap.cell.load import load_cell
 from zap.nodes.client import Client
 from zap.nodes.convert import pose_from_msg
-from zap.nodes.pages import Search
+from zap.nodes.rviz.pages import SearchPages
 from zap.twin.verdict import Verdict
 from zap_interfaces.srv import Browse, LoadPlan
 
@@ -184,7 +184,7 @@ def test_zap_view_shows_saved_plans(tmp_path, monkeypatch):
     [("c", "a", "c", "ab"), ("a", "b", "a", "b"), ("ca", "d", "abc", "d")],
 )
 def test_a_subassembly_moves_as_one_during_the_search(placed, candidate, work, moving):
-    search = Search()
+    search = SearchPages()
     search.note_built(["a", "b"])
     page = search.page(list(placed), Stance(placed[0], (0, 0, 1), 0), Verdict(candidate))
     assert (page.work, page.moving) == (set(work), set(moving))

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from zap.nodes.graph import STOP_SIGNALS
+from zap.nodes.bringup.graph import STOP_SIGNALS
 
 Reader = Callable[[str], str | None]  # from a prompt to its answer in lower case, if one comes
 

@@ -14,7 +14,9 @@ from importlib import import_module
 from typing import NoReturn
 
 from zap.errors import ZapError
-from zap.nodes.graph import MISCONFIGURED, PROGRAMS, STOP_SIGNALS, environment
+from zap.nodes.bringup.graph import MISCONFIGURED, PROGRAMS, STOP_SIGNALS, environment
+
+_MODULES = {"moveit": "moveit_node"}  # the folder has its name
 
 
 def main() -> None:
@@ -30,7 +32,7 @@ def main() -> None:
 
 
 def _print_drivers(arguments: str) -> str | None:
-    from zap.nodes.bringup import driver_commands
+    from zap.nodes.bringup.commands import driver_commands
 
     try:
         print(json.dumps(driver_commands(json.loads(arguments))))
@@ -45,9 +47,10 @@ def _run(name: str) -> NoReturn:
     from rclpy.exceptions import NameValidationException, ParameterException
     from rclpy.signals import SignalHandlerOptions
 
-    from zap.nodes.base import Spinner
+    from zap.nodes.common.base import Spinner
 
-    kind = getattr(import_module(f"zap.nodes.{name}"), name.title().replace("_", ""))
+    module = import_module(f"zap.nodes.{_MODULES.get(name, name)}")
+    kind = getattr(module, f"{name.title().replace('_', '')}Node")
     gc.freeze()
     gc.enable()
     stop = threading.Event()

@@ -8,20 +8,20 @@ from PIL import Image as Picture
 from sensor_msgs.msg import CompressedImage
 
 from zap.cell.load import load_cell
-from zap.nodes import realsense
-from zap.nodes.base import LATCHED
+from zap.nodes.common.base import LATCHED
+from zap.nodes.common.faults import Code, GoalError
+from zap.nodes.common.frames import WORLD, StaticFrames
+from zap.nodes.common.worker import Job, Worker
 from zap.nodes.convert import to_msg
-from zap.nodes.faults import Code, Fault
-from zap.nodes.feed import Feed
-from zap.nodes.frames import WORLD, StaticFrames
-from zap.nodes.worker import Job, Worker
+from zap.nodes.drivers import realsense
+from zap.nodes.drivers.feed import Feed
 from zap.perception.locate import locate_parts
 from zap.perception.results import PerceptionError
 from zap_interfaces import msg
 from zap_interfaces.srv import LocateParts
 
 
-class Capture(Worker):
+class CaptureNode(Worker):
     def __init__(self, name: str) -> None:
         super().__init__(name)
         cell = load_cell(self.parameter("cell"))
@@ -46,7 +46,9 @@ class Capture(Worker):
             self._show([to_msg(sighting, msg.Sighting, crops=[]) for sighting in error.found])
             self._problems.publish(_compressed(error.picture))
             blind = any(problem.kind == "camera" for problem in error.problems)
-            raise Fault(Code.CAMERA_FAILED if blind else Code.KIT_MISMATCH, str(error)) from None
+            raise GoalError(
+                Code.CAMERA_FAILED if blind else Code.KIT_MISMATCH, str(error)
+            ) from None
         sightings = [
             to_msg(sighting, msg.Sighting, crops=list(map(_png, sighting.crops.values())))
             for sighting in found

@@ -14,8 +14,8 @@ from rclpy.qos import QoSProfile
 from unique_identifier_msgs.msg import UUID
 
 from zap.errors import ZapError
-from zap.nodes.base import Peer, Spinner, eventually
-from zap.nodes.graph import NAMESPACE
+from zap.nodes.bringup.graph import NAMESPACE
+from zap.nodes.common.base import Peer, Spinner, eventually
 from zap_interfaces.action import ExecutePlan, PlanAssembly
 from zap_interfaces.srv import Proceed
 

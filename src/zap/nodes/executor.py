@@ -10,14 +10,14 @@ from zap.assembly.folder import read_plan
 from zap.cell.load import load_cell
 from zap.errors import InputError
 from zap.nodes import drivers
-from zap.nodes.actions import serve_action
-from zap.nodes.base import ZapNode
-from zap.nodes.calibration import calibrate
-from zap.nodes.devices import Backend, FeedCameras, SimBackend, Simulator
-from zap.nodes.faults import in_words
-from zap.nodes.graph import ARGUMENTS
-from zap.nodes.questions import Questions
-from zap.nodes.task import Task
+from zap.nodes.bringup.graph import ARGUMENTS
+from zap.nodes.common.actions import serve_action
+from zap.nodes.common.base import ZapNode
+from zap.nodes.common.calibration import calibrate
+from zap.nodes.common.devices import Backend, FeedCameras, SimBackend, Simulator
+from zap.nodes.common.faults import in_words
+from zap.nodes.common.questions import Questions
+from zap.nodes.common.robot_access import RobotAccess
 from zap.robot.execution.progress import REAL, SIMULATED, load_progress
 from zap.robot.stops import Stopped
 from zap_interfaces.action import Calibrate, ExecutePlan
@@ -25,7 +25,7 @@ from zap_interfaces.action import Calibrate, ExecutePlan
 _STOPPING = 2.0  # seconds that a closing node waits for its goal to stop the robot
 
 
-class Executor(ZapNode):
+class ExecutorNode(ZapNode):
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self._cell, self._hardware = load_cell(self.parameter("cell")), self.parameter("hardware")
@@ -38,7 +38,7 @@ class Executor(ZapNode):
         self.serve(ExecutePlan, "execute_plan", self._build)
         self.serve(Calibrate, "calibrate", calibrate)
 
-    def serve(self, kind: Any, name: str, work: Callable[[Task], Any]) -> None:
+    def serve(self, kind: Any, name: str, work: Callable[[RobotAccess], Any]) -> None:
         """`work` runs in the background, and returns the result or raises."""
         serve_action(self, kind, name, partial(self._run, name, kind.Result, work), self._stop)
 
@@ -50,7 +50,7 @@ class Executor(ZapNode):
         if self._hardware not in (known := ARGUMENTS["hardware"].choices or ()):
             raise InputError(f"hardware must be one of {', '.join(known)}")
         if patience := drivers.PATIENCE.get(self._hardware):
-            from zap.nodes.backend import DriverBackend  # it needs the drivers' messages
+            from zap.nodes.moveit.backend import DriverBackend  # it needs the drivers' messages
 
             return DriverBackend(self, self._cell, self._cameras, patience)
         assert self._simulator
@@ -60,21 +60,27 @@ class Executor(ZapNode):
         self._cancel.set()
         return True
 
-    async def _run(self, name: str, results: Any, work: Callable[[Task], Any], goal: Any) -> Any:
+    async def _run(
+        self, name: str, results: Any, work: Callable[[RobotAccess], Any], goal: Any
+    ) -> Any:
         if not self._busy.acquire(blocking=False):
             return results(error_code=results.BUSY, error_msg="another goal is running")
         action = self.resolve_topic_name(name)
-        task = Task(self, goal, self._cell, self._hardware, self._backend, self._questions, action)
-        self._cancel = task.cancel
-        self._cameras.watch(task.cancel)
+        access = RobotAccess(
+            self, goal, self._cell, self._hardware, self._backend, self._questions, action
+        )
+        self._cancel = access.cancel
+        self._cameras.watch(access.cancel)
         try:
-            return await self.in_background(partial(self._attempt, results, work, task))
+            return await self.in_background(partial(self._attempt, results, work, access))
         finally:
             self._busy.release()
 
-    def _attempt(self, results: Any, work: Callable[[Task], Any], task: Task) -> Any:
+    def _attempt(
+        self, results: Any, work: Callable[[RobotAccess], Any], access: RobotAccess
+    ) -> Any:
         try:
-            return work(task)
+            return work(access)
         except Stopped as stop:
             code = getattr(results, stop.code.upper(), results.EXECUTOR_FAILED)
             return results(error_code=code, error_msg=str(stop))
@@ -84,20 +90,20 @@ class Executor(ZapNode):
             )
             return results(error_code=code, error_msg=in_words(error, self))
 
-    def _build(self, task: Task) -> ExecutePlan.Result:
+    def _build(self, access: RobotAccess) -> ExecutePlan.Result:
         from zap.robot.executor import Status, execute, require_executable  # slow to import
 
-        request, feedback = task.goal.request, dict[str, Any]()
+        request, feedback = access.goal.request, dict[str, Any]()
 
         def report(status: Status) -> None:
             feedback.update(status._asdict())
-            task.goal.publish_feedback(ExecutePlan.Feedback(**feedback))
+            access.goal.publish_feedback(ExecutePlan.Feedback(**feedback))
 
         def ask(motion: str) -> None:
             if request.step:
                 waiting = partial(ExecutePlan.Feedback, **feedback, motion=motion)
                 # Polling ends the wait if the robot is stopped meanwhile.
-                task.ask(lambda question: waiting(question=question), devices.arm.poll)
+                access.ask(lambda question: waiting(question=question), devices.arm.poll)
 
         folder = self._folder(request)
         plan, progress = read_plan(folder), folder / (SIMULATED if self._simulator else REAL)
@@ -107,8 +113,8 @@ class Executor(ZapNode):
         if self._simulator:
             done = load_progress(progress, plan) if request.resume else 0
             self._simulator.prepare(folder, done, request.resume and self._hardware == "mock")
-        devices = task.connect()
-        execute(plan, self._cell, devices, progress, request.resume, report, task.cancel, ask)
+        devices = access.connect()
+        execute(plan, self._cell, devices, progress, request.resume, report, access.cancel, ask)
         return ExecutePlan.Result(hardware=self._hardware)
 
     def _folder(self, request: ExecutePlan.Goal) -> Path:

@@ -12,12 +12,12 @@ from std_msgs.msg import String
 from zap.assembly.read import read_kit
 from zap.cell.load import load_cell
 from zap.errors import Cancelled, ZapError
-from zap.nodes.actions import serve_action
-from zap.nodes.base import LATCHED, ZapNode
-from zap.nodes.faults import Fault, explain
-from zap.nodes.goal import Order
-from zap.nodes.remote import SERVICES, Remote
-from zap.nodes.run import Outlets, Run
+from zap.nodes.common.actions import serve_action
+from zap.nodes.common.base import LATCHED, ZapNode
+from zap.nodes.common.faults import GoalError, explain
+from zap.nodes.common.plan_goal import PlanGoal
+from zap.nodes.common.plan_run import Outlets, PlanRun
+from zap.nodes.common.remote import SERVICES, Remote
 from zap.options import Options
 from zap_interfaces import msg
 from zap_interfaces.action import PlanAssembly
@@ -25,7 +25,7 @@ from zap_interfaces.action import PlanAssembly
 _RESTART = 4.0  # seconds that a new goal waits for a node that has gone
 
 
-class Ida(ZapNode):
+class IdaNode(ZapNode):
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self._launched = self._read_parameters()
@@ -38,7 +38,7 @@ class Ida(ZapNode):
             self.create_publisher(String, "job_ended", LATCHED).publish,
             self.create_publisher(msg.Findings, "findings", LATCHED).publish,
         )
-        self._run: Run | None = None
+        self._run: PlanRun | None = None
         self._outcome = Future()
         self._runner: threading.Thread | None = None
         self._settling = threading.Lock()
@@ -59,11 +59,11 @@ class Ida(ZapNode):
         return "; ".join(map(str, absent.values()))
 
     def close(self) -> None:
-        self._interrupt(Fault.of_node("ida", "the node ida is shutting down"))
+        self._interrupt(GoalError.of_node("ida", "the node ida is shutting down"))
         if self._runner:
             self._runner.join(2)  # lets it end an importer's process, or finish saving
 
-    def _read_parameters(self) -> Order:
+    def _read_parameters(self) -> PlanGoal:
         source, cell = self.parameter("source"), self.parameter("cell") or None
         units, model, parser = (
             self.parameter(n) or None for n in ("units", "model", "parser_model")
@@ -71,10 +71,10 @@ class Ida(ZapNode):
         options = Options(units=units, model=model, parser_model=parser)
         load_cell(cell)
         read_kit(source, options.units)  # a mistake shows now, not at the first goal
-        return Order(source, options, True, cell, Path(self.parameter("plans_folder")))
+        return PlanGoal(source, options, True, cell, Path(self.parameter("plans_folder")))
 
     async def _execute(self, goal: Any) -> PlanAssembly.Result:
-        run = self._run = Run(self._outlets(goal.publish_feedback))
+        run = self._run = PlanRun(self._outlets(goal.publish_feedback))
         self._outcome = Future(executor=self.executor)
         self._runner = threading.Thread(
             target=self._work, args=(run, goal.request, self._outcome), daemon=True
@@ -87,7 +87,7 @@ class Ida(ZapNode):
             self.get_logger().info(f"saved {result.folder}")
         return result
 
-    def _work(self, run: Run, goal: PlanAssembly.Goal, outcome: Future) -> None:
+    def _work(self, run: PlanRun, goal: PlanAssembly.Goal, outcome: Future) -> None:
         ready_by = max(time.monotonic() + _RESTART, self._started_by if self._unseen else 0)
         try:
             result = run.work(self._launched.amended(goal, run.id), self._remotes, ready_by)

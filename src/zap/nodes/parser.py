@@ -1,12 +1,12 @@
 """Writes the dossiers."""
 
+from zap.nodes.common.worker import Job, Worker
 from zap.nodes.convert import to_json
-from zap.nodes.worker import Job, Worker
 from zap.vlm.parser import parse
 from zap_interfaces.srv import Parse
 
 
-class Parser(Worker):
+class ParserNode(Worker):
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self.serve(Parse, "parse", self._parse)

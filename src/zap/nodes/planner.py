@@ -1,14 +1,14 @@
 """Ranks the candidates, by geometry or with a model."""
 
+from zap.nodes.common.worker import Job, Worker
 from zap.nodes.convert import from_json, from_msg, to_msg
-from zap.nodes.worker import Job, Worker
 from zap.search.proposer import Situation
 from zap.vlm.manual import Manual
 from zap_interfaces import msg
 from zap_interfaces.srv import Brief, Rank
 
 
-class Planner(Worker):
+class PlannerNode(Worker):
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self.serve(Brief, "brief", self._brief)

@@ -12,18 +12,19 @@ from zap.assembly.read import read_kit
 from zap.assembly.userfile import suggest
 from zap.cell.load import load_cell
 from zap.errors import InputError
-from zap.nodes import drivers, realsense
-from zap.nodes.base import ZapNode
-from zap.nodes.faults import in_words
-from zap.nodes.frames import StaticFrames
-from zap.nodes.realsense import STREAMS
+from zap.nodes import drivers
+from zap.nodes.common.base import ZapNode
+from zap.nodes.common.faults import in_words
+from zap.nodes.common.frames import StaticFrames
+from zap.nodes.drivers import realsense
+from zap.nodes.drivers.realsense import STREAMS
 from zap.sim.cameras import photograph
 from zap.sim.scatter import scatter
 from zap_interfaces.srv import Operate
 
 if TYPE_CHECKING:
-    from zap.nodes.mock import MockDrivers
-    from zap.nodes.sim_robot import SimRobot
+    from zap.nodes.mock.hardware import MockDrivers
+    from zap.nodes.mock.sim_robot import SimRobot
 
 _LEAVES = {"image_raw": Image, "camera_info": CameraInfo}
 _ROBOT_STATES = [
@@ -36,7 +37,7 @@ _ROBOT_STATES = [
 ]
 
 
-class SimCell(ZapNode):
+class SimCellNode(ZapNode):
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self._cell, self._seed = load_cell(self.parameter("cell")), self.parameter("layout_seed")
@@ -69,9 +70,9 @@ class SimCell(ZapNode):
         self._photograph()
         self._mock: MockDrivers | None = None
         if self.parameter("hardware") == "mock":
-            from zap.nodes import mock  # it needs the drivers' messages
+            from zap.nodes.mock import hardware  # it needs the drivers' messages
 
-            self._mock = mock.MockDrivers(self, self._cell)
+            self._mock = hardware.MockDrivers(self, self._cell)
         else:
             self._joints = self.create_publisher(JointState, drivers.JOINT_STATES, 10)
         self.create_service(Operate, "~/operate", self._operate)
@@ -104,7 +105,7 @@ class SimCell(ZapNode):
             return Operate.Response(error_msg=in_words(error, self))
 
     def _prepare(self, request: Operate.Request) -> None:
-        from zap.nodes.sim_robot import SimRobot  # slow to import
+        from zap.nodes.mock.sim_robot import SimRobot  # slow to import
 
         if not (request.keep and self._robot and self._robot.folder == request.folder):
             self._use(SimRobot(request, self._cell, self._seed))

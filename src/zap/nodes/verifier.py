@@ -3,14 +3,14 @@
 from importlib import import_module
 
 from zap.assembly.plan import Step
+from zap.nodes.common.worker import Job, Worker
 from zap.nodes.convert import from_msg, to_msg
-from zap.nodes.worker import Job, Worker
 from zap.twin.verdict import Query
 from zap_interfaces import msg
 from zap_interfaces.srv import Confirm, Judge, Survey
 
 
-class Verifier(Worker):
+class VerifierNode(Worker):
     def __init__(self, name: str) -> None:
         import_module("zap.twin.verifier")  # slow, so not left to the first goal
         super().__init__(name)

@@ -16,15 +16,15 @@ from zap.assembly.pose import Pose
 from zap.cell.load import cell_from, load_cell
 from zap.cell.model import Cell
 from zap.errors import InputError
-from zap.nodes.base import LATCHED, ZapNode
-from zap.nodes.buttons import BUTTONS, serve_buttons
+from zap.nodes.common.base import LATCHED, ZapNode
+from zap.nodes.common.frames import WORLD, StaticFrames
+from zap.nodes.common.inbox import Inbox
 from zap.nodes.convert import assembly_from_msg, from_json, from_msg
-from zap.nodes.drawing import ASSEMBLY, FIXTURE, Drawing, draw_cell
 from zap.nodes.drivers import JOINT_STATES
-from zap.nodes.frames import WORLD, StaticFrames
-from zap.nodes.inbox import Inbox
-from zap.nodes.markers import MeshFiles, replacing
-from zap.nodes.pages import Page, Search, pages_of
+from zap.nodes.rviz.buttons import BUTTONS, serve_buttons
+from zap.nodes.rviz.drawing import ASSEMBLY, FIXTURE, Drawing, draw_cell
+from zap.nodes.rviz.markers import MeshFiles, replacing
+from zap.nodes.rviz.pages import Page, SearchPages, pages_of
 from zap.twin.verdict import Verdict
 from zap_interfaces import msg
 from zap_interfaces.action import PlanAssembly
@@ -34,7 +34,7 @@ _PAUSE = 0.1  # seconds between pictures of a search, which may judge hundreds o
 _ASK, _CODE = Browse.Request, Browse.Response
 
 
-class Viewer(ZapNode):
+class ViewerNode(ZapNode):
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self._launched = self._cell = load_cell(self.parameter("cell"))
@@ -44,7 +44,7 @@ class Viewer(ZapNode):
         self._robot = self.create_publisher(MarkerArray, "~/robot", LATCHED)
         self._robot_files, self._joints = MeshFiles(), dict[str, float]()
         self._drawing: Drawing | None = None
-        self._job_id, self._findings, self._search = "", msg.Findings(), Search()
+        self._job_id, self._findings, self._search = "", msg.Findings(), SearchPages()
         self._pages: list[list[Page]] = []
         self._at, self._placement = (0, 0), Pose()
         self._fixed: Pose | None = None  # where a robot-ready plan puts the assembly
@@ -72,7 +72,7 @@ class Viewer(ZapNode):
     def _begin(self, assembly: Assembly, cell: Cell, job_id: str) -> Drawing:
         self._files.clear()
         self._drawing, self._cell = Drawing(assembly, self._files), cell
-        self._job_id, self._search, self._pages = job_id, Search(), []
+        self._job_id, self._search, self._pages = job_id, SearchPages(), []
         self._unshown = self._fixed = None
         self._place(self._placement, always=True)
         self._show_cell([])
@@ -165,7 +165,7 @@ class Viewer(ZapNode):
         assert self._drawing
         markers, placement = list(self._drawing.page(page)), self._drawing.placement(page)
         if page.stance and page.involves_robot:
-            from zap.nodes.robot_markers import draw_handling
+            from zap.nodes.rviz.robot_markers import draw_handling
             from zap.robot.planning.fixture import placement_in
 
             markers += draw_handling(self._cell, page, self._robot_files)
@@ -184,7 +184,7 @@ class Viewer(ZapNode):
             self._show_robot()
 
     def _show_robot(self) -> None:
-        from zap.nodes.robot_markers import draw_robot
+        from zap.nodes.rviz.robot_markers import draw_robot
 
         self._robot.publish(replacing(draw_robot(self._cell, self._joints, self._robot_files)))
 

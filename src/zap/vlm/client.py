@@ -23,7 +23,7 @@ class Unusable(Exception):
     """There is no answer to use. The message completes "the answer ..."."""
 
 
-class Client:
+class ModelClient:
     """One model, shared by threads. Each request ends with a reply, `Unusable` or `ModelError`."""
 
     def __init__(self, model: str, deadline: Deadline) -> None:

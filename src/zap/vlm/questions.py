@@ -17,7 +17,7 @@ from typing import Any, Generic, TypeVar
 import msgspec
 
 from zap.deadline import Deadline
-from zap.vlm.client import Client, Unusable, in_background, one_line
+from zap.vlm.client import ModelClient, Unusable, in_background, one_line
 from zap.vlm.manual import Usage
 from zap.vlm.provider import Request
 
@@ -47,7 +47,7 @@ class Asker:
     def __init__(self, model: str, deadline: Deadline) -> None:
         self.usage = Usage()
         share = Deadline.after(TIME_SHARE * deadline.remaining, deadline.cancel)
-        self._client = Client(model, share)
+        self._client = ModelClient(model, share)
         self._lock = threading.Lock()
 
     def ask(self, questions: Sequence[Question[A]]) -> list[A | Unusable]:

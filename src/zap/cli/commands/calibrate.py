@@ -10,7 +10,7 @@ from typing import Any
 
 from zap.cli.dialogue import Reader, converse
 from zap.errors import InputError
-from zap.nodes.graph import require_ros
+from zap.nodes.bringup.graph import require_ros
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -39,8 +39,8 @@ def run(args: argparse.Namespace) -> int:
 
 def _real(args: argparse.Namespace) -> str:
     require_ros()
-    from zap.nodes.calibration import start_calibrating
     from zap.nodes.client import Client
+    from zap.nodes.common.calibration import start_calibrating
 
     goal = {"only": args.only, "out": args.out and args.out.absolute(), "step": args.step}
     with Client() as client:

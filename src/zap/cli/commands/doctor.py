@@ -3,7 +3,7 @@
 import argparse
 
 from zap.errors import InputError
-from zap.nodes.graph import ARGUMENTS, require_ros
+from zap.nodes.bringup.graph import ARGUMENTS, require_ros
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -18,7 +18,7 @@ def run(args: argparse.Namespace) -> int:
         raise InputError("--listen must be above 0, and at most 600 seconds")
     require_ros()
     from zap.commission.health import AREAS
-    from zap.nodes.doctor import examine
+    from zap.nodes.doctor.examine import examine
 
     findings = list(examine(args.cell, args.hardware, args.listen))
     for area, text, fix in sorted(findings, key=lambda finding: AREAS.index(finding.area)):

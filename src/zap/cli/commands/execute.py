@@ -8,7 +8,7 @@ from typing import Any
 
 from zap.cli.dialogue import Reader, converse
 from zap.errors import InputError
-from zap.nodes.graph import require_ros
+from zap.nodes.bringup.graph import require_ros
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from zap.errors import ZapError
-from zap.nodes.graph import ARGUMENTS, describe, require_ros
+from zap.nodes.bringup.graph import ARGUMENTS, describe, require_ros
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -19,14 +19,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from zap.nodes.supervisor import Supervisor
+    from zap.nodes.bringup.supervisor import Supervisor
 
     require_ros()
     arguments = {name: getattr(args, name) for name in ARGUMENTS}
     graph = describe(arguments | ({"rviz": "false"} if args.once else {}))
     drivers = {}
     if "moveit" in graph.nodes:
-        from zap.nodes.bringup import driver_commands  # slow to import
+        from zap.nodes.bringup.commands import driver_commands  # slow to import
 
         drivers = driver_commands(arguments)
     for note in graph.notes:

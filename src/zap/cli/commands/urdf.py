@@ -13,7 +13,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from zap.cell.load import load_cell
-    from zap.nodes.description import write_description
+    from zap.nodes.moveit.description import write_description
 
     cell = load_cell(args.cell)
     try:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from zap.nodes.graph import PARAMETERS, describe, parameter
+from zap.nodes.bringup.graph import PARAMETERS, describe, parameter
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -15,7 +15,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from zap.assembly.folder import read_plan
-    from zap.nodes.supervisor import Supervisor
+    from zap.nodes.bringup.supervisor import Supervisor
 
     read_plan(args.folder)  # a bad folder is one error, before anything starts
     graph = describe({"cell": args.cell})

@@ -1,0 +1,1 @@
+"""Starts the graph and the drivers, and keeps them running."""

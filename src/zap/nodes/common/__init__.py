@@ -1,0 +1,1 @@
+"""What the nodes share, and the parts of their actions."""

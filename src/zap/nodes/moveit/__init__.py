@@ -1,0 +1,1 @@
+"""The executor's back end for the drivers, and what MoveIt is told of the cell."""
