@@ -10,7 +10,7 @@ import pytest
 SOURCE = Path(__file__).parents[1] / "src" / "zap"
 # A package may import its own layer and the earlier ones.
 LAYERS = [
-    {"arrays", "bitsets", "deadline", "errors", "options", "words"},
+    {"arrays", "bitsets", "deadline", "errors", "files", "options", "words"},
     {"assembly", "examples"},
     {"geometry"},
     {"cell", "twin"},

@@ -89,7 +89,7 @@ def run(
     Deadline(cancel=deadline.cancel).check()
     if out is not None:
         listener.on_phase(Phase.SAVING)
-        _save(plan, out, manual)
+        plan = replace(plan, notes=(*plan.notes, *_save(plan, out, manual)))
     return plan
 
 
@@ -126,6 +126,8 @@ def _amended(assembly: Assembly, source: str, options: Options) -> Assembly:
     if options.base is not None and options.base not in assembly.names:
         hint = suggest(options.base, assembly.names)
         raise InputError(f"{source}: the base {options.base!r} is not one of the parts. {hint}")
+    if options.tolerance and options.tolerance > assembly.size:
+        raise InputError(f"{source}: the tolerance is larger than the whole assembly")
     up = assembly.up
     if options.up:
         x, y, z = (value / math.hypot(*options.up) for value in options.up)
@@ -171,11 +173,11 @@ def _search(problem: Problem, proposer: Proposer, verifier: Verifier, listener: 
     return replace(plan, effort=replace(plan.effort, seconds=time.monotonic() - started))
 
 
-def _save(plan: Plan, folder: Path, manual: Manual | None) -> None:
-    """Write the plan folder, with the dossiers and the report."""
+def _save(plan: Plan, folder: Path, manual: Manual | None) -> tuple[str, ...]:
+    """Write the plan folder, with the dossiers and the report. Says where an earlier plan is."""
     extras = manual.files() if manual else {}
     if plan.inference:
         from zap.loose.stage import files
 
         extras |= files(plan.assembly, plan.inference)
-    write_plan(plan, folder, {**extras, "report.html": render_report(plan, extras).encode()})
+    return write_plan(plan, folder, {**extras, "report.html": render_report(plan, extras).encode()})

@@ -1,6 +1,7 @@
 import errno
 import json
 import os
+import shutil
 import signal
 from dataclasses import replace
 from pathlib import Path
@@ -101,7 +102,7 @@ def test_any_name_gives_a_safe_file_of_its_own(tmp_path):
         replace(make_plan(scale=i + 1.0).assembly.parts[0], name=name)
         for i, name in enumerate(names)
     )
-    write_plan(replace(make_plan(), assembly=Assembly("kit", parts)), tmp_path)
+    write_plan(Plan(Assembly("kit", parts), "out_of_budget", 1e-5, 1e-4), tmp_path)
     assert len({path.name.lower() for path in (tmp_path / "meshes").iterdir()}) == len(names)
     assert read_plan(tmp_path).assembly.names == names
 
@@ -111,6 +112,7 @@ def test_replacing_keeps_the_users_files_and_drops_the_old_plans(out):
     (out / "meshes" / "mine.stl").write_text("mine")
     write_plan(make_plan(scale=2.0), out, {"report.html": b"new"})
     listed = json.loads((out / "plan.json").read_text())["files"]
+    shutil.rmtree(out / "previous")
     assert set(contents(out)) == {*listed, "plan.json", "notes.txt", "meshes/mine.stl"}
     with pytest.raises(InputError, match=r"notes\.txt"):
         write_plan(make_plan(), out, {"notes.txt": b"ours"})
@@ -192,6 +194,7 @@ def test_a_kill_leaves_the_earlier_plan(out, monkeypatch, moment):
     assert os.WIFSIGNALED(in_child(work))
     assert before.items() <= contents(out).items()
     write_plan(make_plan(), out, {"report.html": b"old", "pictures/a.png": b"a"})
+    shutil.rmtree(out / "previous")
     assert contents(out) == before
 
 
@@ -251,5 +254,7 @@ def test_the_source_is_saved_relative_to_the_folder_and_not_in_the_report(tmp_pa
     assert saved["source"] == "../private cad"
     assert saved["settings"] == "../private cad/assembly.yaml"
     assert read_plan(out).assembly.source == str(cad)
+    write_plan(make_plan(), out)
+    assert read_plan(out / "previous").assembly.source == str(cad)
     assert "private cad/" not in render_report(plan)
     assert str(tmp_path) not in render_report(plan) + json.dumps(saved)

@@ -62,6 +62,7 @@ def test_no_plan_exits_with_1_and_says_why(tmp_path, capsys):
         (["--base", "seet"], "Did you mean 'seat'"),
         (["--up", "0", "0", "0"], "up must be a direction"),
         (["--tolerance", "-1"], "tolerance"),
+        (["--tolerance", "5000"], "tolerance is larger"),
         (["--time-limit", "nan"], "time limit"),
     ],
 )

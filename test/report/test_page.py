@@ -7,6 +7,7 @@ import pytest
 from hand_plans import DOWN, box, hand_plan, lidded_box, moves, scrambled, screw, unscrewing
 from PIL import Image
 
+from zap.assembly.assumption import Assumption
 from zap.assembly.plan import Attempt, Blocked, Interference, Rejection
 from zap.deadline import Deadline
 from zap.report.page import render_report
@@ -148,3 +149,17 @@ def test_words_stay_text_and_printing_draws_every_picture(visit):
         .data.filter((value, index) => index % 4 == 3 && value).length > 500"""
     pictures = page.locator(".picture").all()
     assert [picture.evaluate(inked) for picture in pictures] == [True] * (1 + 1 + 2 * 3)
+
+
+def test_a_conditional_plan_lists_its_assumptions_beside_its_steps(visit):
+    clash = Assumption("clash", ("lid", "box"), MARKUP, point=(0, 0, 0), radius=0.01, depth=0.002)
+    omitted = Assumption("omit", ("spare",), "A duplicate.", accepted=True)
+    page = visit(replace(lidded_box(), status="conditional", assumptions=(clash, omitted)))
+    assert page.locator(".status").inner_text() == "conditional, stable"
+    assert page.locator("article.step").count() == 2
+    first, second = page.locator("#assumptions ol button").all()
+    assert first.inner_text() == f"lid, box: {MARKUP} (clash, not yet accepted)"
+    first.click()
+    assert page.evaluate("() => { player.update(); return stage.marker.visible; }")
+    second.click()
+    assert "A duplicate. (omit, accepted)" in page.locator("#caption").inner_text()

@@ -15,17 +15,19 @@ import numpy as np
 
 from zap.arrays import Floats, Vector, as_vector, unit
 from zap.assembly import store
-from zap.assembly.model import EXAMPLE, Mesh, Part
+from zap.assembly.contents import FORMAT, INDEX, SOURCES, inside
+from zap.assembly.damage import damage_in, damage_in_parts
+from zap.assembly.model import EXAMPLE, Mesh
 from zap.assembly.plan import Plan
 from zap.assembly.pose import Pose
 from zap.assembly.store import require_writable
 from zap.errors import InputError
+from zap.files import user_path
 
 __all__ = ["NO_EXTRAS", "read_plan", "require_writable", "write_plan"]
 
 NO_EXTRAS: Mapping[str, bytes] = MappingProxyType({})
 
-_SOURCES = ("source", "settings")
 _FAR = 16  # times its own size from the origin: there float32 starts to cost a mesh its detail
 _STL_TRIANGLE = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("spare", "<u2")])
 
@@ -47,8 +49,14 @@ class _Stored(msgspec.Struct):
     settings: str | None = None
 
 
-def write_plan(plan: Plan, folder: Path, extras: Mapping[str, bytes] = NO_EXTRAS) -> None:
-    """Save `plan`, with `extras` by relative path. An earlier plan stays whole on failure."""
+def write_plan(
+    plan: Plan, folder: Path, extras: Mapping[str, bytes] = NO_EXTRAS
+) -> tuple[str, ...]:
+    """Save `plan`, with `extras` by relative path. Returns notes on where the earlier plan is.
+
+    That stays whole on failure, and moves to `previous/` on success.
+    """
+    folder = user_path(folder)
     meshes: dict[str, bytes] = {}
     stored: dict[Mesh, tuple[str, Floats]] = {}
     parts = []
@@ -61,44 +69,54 @@ def write_plan(plan: Plan, folder: Path, extras: Mapping[str, bytes] = NO_EXTRAS
         path, origin = stored[part.mesh]
         moved = {"mesh": path, "pose": _shifted(part.pose, origin), "origin": as_vector(origin)}
         parts.append(_fields(part) | moved)
-    document = {"format": store.FORMAT, "version": plan.version, **_fields(plan), "parts": parts}
-    document["assembly"] = _fields(plan.assembly, "parts", *_SOURCES)
+    document = {"format": FORMAT, "version": plan.version, **_fields(plan), "parts": parts}
+    document["assembly"] = _fields(plan.assembly, "parts", *SOURCES)
     document["assumptions"] = [
         {key: value for key, value in _fields(assumption).items() if value is not None}
         for assumption in plan.assumptions
     ]
-    document |= {key: _relative(getattr(plan.assembly, key), folder) for key in _SOURCES}
+    document |= {key: _relative(getattr(plan.assembly, key), folder) for key in SOURCES}
     document["attempts"] = document.pop("attempts")  # the longest field goes last
     document["files"] = [*meshes, *extras]
     text = msgspec.json.encode(document, enc_hook=lambda number: number.tolist())
-    store.commit(folder, msgspec.json.format(text, indent=1) + b"\n", meshes, extras)
+    index = msgspec.json.format(text, indent=1) + b"\n"
+    return store.commit(folder, index, meshes, extras, has_steps=bool(plan.steps))
 
 
 def read_plan(folder: str | Path) -> Plan:
-    """Load a plan folder, ours or another program's. Its claims are not checked."""
-    folder = Path(folder)
-    path = store.inside(folder, store.INDEX)
+    """Load a plan folder, ours or another program's. Damage is refused; claims are not checked."""
+    folder = user_path(folder)
+    path = inside(folder, INDEX)
     try:
         document = msgspec.json.decode(path.read_text(encoding="utf-8-sig"))
         stored = msgspec.convert(document, _Stored)
         blank = {"mesh": {"vertices": (), "faces": ()}}
         parts = [part | blank for part in document["parts"]]
         document["assembly"] = {"name": path.parent.name, **stored.assembly, "parts": parts}
-        document["assembly"] |= {key: _absolute(getattr(stored, key), folder) for key in _SOURCES}
+        document["assembly"] |= {key: _absolute(getattr(stored, key), folder) for key in SOURCES}
         plan = msgspec.convert(document, Plan, dec_hook=lambda _, empty: np.array(empty))
     except OSError as error:
-        raise InputError(f"{folder / store.INDEX}: {error.strerror}") from error
+        raise InputError(f"{folder / INDEX}: {error.strerror}") from error
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise InputError(f"{path}: not a plan of version 1 or 2: {error}") from error
-    if not parts:
-        raise InputError(f"{path}: the plan has no parts")
     keys = [(part.mesh, part.origin) for part in stored.parts]
-    meshes = {key: _from_stl(store.inside(folder, key[0]), key[1]) for key in dict.fromkeys(keys)}
-    loaded = (
-        _restored(part, meshes[key], key[1], path)
-        for part, key in zip(plan.assembly.parts, keys, strict=True)
+    meshes = {key: _from_stl(inside(folder, key[0]), key[1]) for key in dict.fromkeys(keys)}
+    loaded = [
+        replace(p, mesh=meshes[key]) for p, key in zip(plan.assembly.parts, keys, strict=True)
+    ]
+    _refuse(path, damage_in_parts(replace(plan.assembly, parts=tuple(loaded))))
+    restored = (
+        replace(part, pose=_shifted(part.pose, -np.array(origin)))
+        for part, (_, origin) in zip(loaded, keys, strict=True)
     )
-    return replace(plan, assembly=replace(plan.assembly, parts=tuple(loaded)))
+    plan = replace(plan, assembly=replace(plan.assembly, parts=tuple(restored)))
+    _refuse(path, damage_in(plan))
+    return plan
+
+
+def _refuse(path: Path, damage: str | None) -> None:
+    if damage:
+        raise InputError(f"{path}: the plan is damaged: {damage}")
 
 
 def _fields(value: Any, *without: str) -> dict[str, Any]:
@@ -116,12 +134,6 @@ def _absolute(source: str | None, folder: Path) -> str | None:
     if source is None or source.startswith(EXAMPLE):
         return source
     return os.path.normpath(folder.resolve() / source)
-
-
-def _restored(part: Part, mesh: Mesh, origin: Vector, path: Path) -> Part:
-    if abs(np.linalg.norm(part.pose[3:]) - 1) > 1e-3:
-        raise InputError(f"{path}: the pose of {part.name!r} has no unit quaternion")
-    return replace(part, mesh=mesh, pose=_shifted(part.pose, -np.array(origin)))
 
 
 def _origin(mesh: Mesh) -> Floats:

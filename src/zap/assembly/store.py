@@ -10,36 +10,21 @@ import fcntl
 import os
 import secrets
 import shutil
+from collections import deque
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-import msgspec
-
+from zap.assembly import previous
+from zap.assembly.contents import INDEX, REPORT, contents_of, inside
 from zap.errors import InputError
-
-FORMAT = "zap-plan"
-INDEX = "plan.json"
-REPORT = "report.html"
+from zap.files import user_path
 
 _STAGE = ".zap-stage"
 
 
-class _Index(msgspec.Struct):
-    format: str
-    files: list[str] = []
-
-
-def inside(folder: Path, relative: str) -> Path:
-    """The path of a plan's file, which may not lead out of its folder, even through a link."""
-    if "\0" not in relative and not Path(relative).is_absolute():
-        path, root = (Path(os.path.realpath(each)) for each in (folder / relative, folder))
-        if root in path.parents:
-            return path
-    raise InputError(f"{folder}: {relative!r} points outside the plan folder")
-
-
 def require_writable(folder: Path) -> None:
     """Raise `InputError` unless `folder` is new, empty or a plan, and can be written."""
+    folder = user_path(folder)
     with _explained(folder):
         nearest = next(path for path in (folder, *folder.parents) if os.path.lexists(path))
         if not nearest.is_dir():
@@ -48,33 +33,36 @@ def require_writable(folder: Path) -> None:
             raise InputError(f"{nearest}: this folder is read-only")
         if nearest == folder and _owned(folder) is None:
             raise InputError(f"{folder}: not empty and not a plan; choose a new or empty folder")
+        previous.require_room(folder)
 
 
 def commit(
-    folder: Path, index: bytes, meshes: Mapping[str, bytes], extras: Mapping[str, bytes]
-) -> None:
-    """Write a plan. A mesh's path must depend on its content."""
+    folder: Path,
+    index: bytes,
+    meshes: Mapping[str, bytes],
+    extras: Mapping[str, bytes],
+    has_steps: bool,
+) -> tuple[str, ...]:
+    """Write a plan, and say where the earlier one is. A mesh's path must depend on its content."""
     require_writable(folder)
-    files = {**meshes, INDEX: index, **extras}  # in the order of their renames
-    for name in files:
+    rest = {INDEX: index, **extras}  # in the order of their renames
+    for name in (*meshes, *rest):
         inside(folder, name)
     with _explained(folder):
         if folder.exists():
             with _locked(folder):
                 _refuse_overwriting(folder, extras)
-                _update(folder, files)
-        else:
-            with _staged(folder.with_name(f"{_STAGE}-{secrets.token_hex(4)}"), files) as stage:
-                stage.rename(folder)
+                return _update(folder, meshes, rest, has_steps)
+        beside = folder.with_name(f"{_STAGE}-{secrets.token_hex(4)}")
+        with _staged(beside, {**meshes, **rest}) as stage:
+            stage.rename(folder)
+    return ()
 
 
 def _listed(folder: Path) -> set[str] | None:
     """The files that the plan in `folder` calls its own. None if there is no plan."""
-    try:
-        index = msgspec.json.decode((folder / INDEX).read_text(encoding="utf-8-sig"), type=_Index)
-    except (FileNotFoundError, IsADirectoryError, UnicodeError, msgspec.DecodeError):
-        return None
-    return set(index.files) if index.format == FORMAT else None
+    contents = contents_of(folder)
+    return set(contents.files) if contents else None
 
 
 def _owned(folder: Path) -> set[str] | None:
@@ -93,27 +81,39 @@ def _refuse_overwriting(folder: Path, extras: Mapping[str, bytes]) -> None:
             raise InputError(f"{folder / name}: in the way of the new plan's file; move it")
 
 
-def _update(folder: Path, files: Mapping[str, bytes]) -> None:
+def _update(
+    folder: Path, meshes: Mapping[str, bytes], rest: Mapping[str, bytes], has_steps: bool
+) -> tuple[str, ...]:
+    files = {**meshes, **rest}
     stale = (_owned(folder) or set()) - set(files)
     shutil.rmtree(folder / _STAGE, ignore_errors=True)
     with _staged(folder / _STAGE, files) as stage:
+        displacement = previous.prepare(folder, stage, has_steps)
         for parent in {(folder / name).parent for name in files}:
             parent.mkdir(parents=True, exist_ok=True)
+        first, last = ([(stage / name, folder / name) for name in each] for each in (meshes, rest))
+        renames = deque([*first, *displacement.renames, *last])
         try:
-            _move(stage, folder, files)
+            _rename(renames)
         except KeyboardInterrupt:
-            _move(stage, folder, files)  # too late to go back
+            _rename(renames)  # too late to go back
             raise
+    if displacement.obsolete:
+        shutil.rmtree(displacement.obsolete, ignore_errors=True)
     for name in stale:
         with contextlib.suppress(OSError, InputError):
             if inside(folder, name) != inside(folder, INDEX):
                 (folder / name).unlink()
+    return displacement.notes
 
 
-def _move(stage: Path, folder: Path, files: Mapping[str, bytes]) -> None:
-    for name in files:
-        if (stage / name).exists():
-            (stage / name).replace(folder / name)
+def _rename(pending: deque[previous.Rename]) -> None:
+    """After an interruption, it can be called again."""
+    while pending:
+        old, new = pending[0]
+        if os.path.lexists(old):
+            old.replace(new)
+        pending.popleft()
 
 
 @contextlib.contextmanager

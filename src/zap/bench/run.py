@@ -25,6 +25,7 @@ class Row:
     parts: int
     outcome: str
     level: Level | None = None
+    conditional: bool = False
     holds: int = 0
     turns: int = 0
     seconds: float = 0.0  # of CPU, from reading to the written folder
@@ -75,10 +76,12 @@ def _run(case: Case, job: Job) -> Row:
     options, folder = job.options, job.out / Path(case.name).name
     started = _cpu_seconds()
     result = plan(case.source, replace(options, units=options.units or case.units), out=folder)
+    conditional = result.status == "conditional"
     row = Row(
         case,
         parts=len(result.assembly.parts),
-        outcome=result.level or result.status,
+        outcome="conditional" if conditional else result.level or result.status,
+        conditional=conditional,
         level=result.level,
         holds=sum(len(step.hold) for step in result.steps),
         turns=sum(join.turn for join in joins(result.steps)),

@@ -43,5 +43,8 @@ def costs(rows: list[Row]) -> str:
 
 
 def _rate(rows: list[Row], level: Level) -> str:
-    passed = sum(row.level in LEVELS[LEVELS.index(level) :] for row in rows)
-    return f"{passed}/{len(rows)} ({passed / len(rows):.0%})" if rows else "–"
+    """Conditional plans are counted apart, and are not in the share."""
+    reached = [row for row in rows if row.level in LEVELS[LEVELS.index(level) :]]
+    conditional = sum(row.conditional for row in reached)
+    planned, apart = len(reached) - conditional, f" + {conditional} conditional" * bool(conditional)
+    return f"{planned}/{len(rows)} ({planned / len(rows):.0%}){apart}" if rows else "–"

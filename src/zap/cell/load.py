@@ -13,6 +13,7 @@ from zap.assembly.userfile import load_user_file
 from zap.cell.arm import FINGERTIPS, NOMINAL, RATED_LOAD
 from zap.cell.model import Cell
 from zap.errors import InputError
+from zap.files import user_path
 
 DEFAULT_CELL = Path(__file__).with_name("cell.yaml")
 _LARGEST = 20.0  # metres; more than this was meant as millimetres
@@ -22,7 +23,7 @@ _FACTORY = (0.01, 0.05)  # metres and radians by which a UR5e's joint may differ
 
 def load_cell(path: str | Path | None = None) -> Cell:
     """The cell in a YAML file, or the one that ships with ZAP."""
-    file = Path(path or DEFAULT_CELL)
+    file = user_path(path or DEFAULT_CELL)
     cell = load_user_file(file, Cell)
     if fault := next(chain(_faults(cell), _name_faults(cell)), None):
         raise InputError(f"{file}: {fault}")

@@ -14,7 +14,12 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add("--units", choices=get_args(Units), help="the source's unit of length")
     add("--up", nargs=3, type=float, metavar=("X", "Y", "Z"), help="fix the way up")
     add("--base", metavar="PART", help="fix the part that the fixture clamps")
-    add("--tolerance", type=_millimetres, metavar="MM", help="default: 0.1 %% of the size")
+    add(
+        "--tolerance",
+        type=_millimetres,
+        metavar="MM",
+        help="default: 0.1, or 0.1 %% of the size if less",
+    )
     add("--time-limit", type=float, metavar="S", help=f"default: {Options.time_limit:g}")
     add("--loose", action="store_true", help="work out where loose parts go")
     add("--choice", type=int, metavar="N", help="accept this assembly of those that --loose finds")

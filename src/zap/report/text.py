@@ -9,6 +9,7 @@ _INTERFERENCES_SHOWN = 10
 def summary(plan: Plan) -> str:
     lines = [_headline(plan)]
     lines += [_step(number, join) for number, join in enumerate(joins(plan.steps), 1)]
+    lines += _assumptions(plan)
     if plan.blocked:
         lines += plan.blocked.reason.splitlines()
         lines += dict.fromkeys(f"  {rejection.reason}" for rejection in plan.blocked.rejections)
@@ -23,11 +24,24 @@ def summary(plan: Plan) -> str:
 
 def _headline(plan: Plan) -> str:
     title = f"{plan.assembly.name}, {counted(len(plan.assembly.parts), 'part')}"
-    if plan.status != "planned":
+    if not plan.complete:
         return f"{title}: {'no plan' if plan.status == 'no_plan' else 'out of time'}."
     holds = sum(len(step.hold) for step in plan.steps)
     turns = sum(join.turn for join in joins(plan.steps))
-    return f"{title}: {plan.level}, with {counted(holds, 'hold')} and {counted(turns, 'turn')}."
+    verdict = f"{plan.level}, with {counted(holds, 'hold')} and {counted(turns, 'turn')}."
+    if plan.status == "conditional":
+        waiting = counted(sum(not each.accepted for each in plan.assumptions), "assumption")
+        return f"{title}: conditional on {waiting}, and then {verdict}"
+    return f"{title}: {verdict}"
+
+
+def _assumptions(plan: Plan) -> list[str]:
+    lines = [
+        f"{number:3}. {each.kind}{' (accepted)' * each.accepted}, {listing(each.parts)}: "
+        + each.reason
+        for number, each in enumerate(plan.assumptions, 1)
+    ]
+    return ["Assumptions:", *lines] if lines else []
 
 
 def _step(number: int, join: Join) -> str:

@@ -8,7 +8,9 @@ import yaml
 
 from zap.assembly.model import DEFAULT_DENSITY, EXAMPLE, Assembly
 from zap.assembly.read.settings import Settings
-from zap.assembly.read.source import read_assembly, read_source
+from zap.assembly.read.source import Source, read_assembly, read_source
+from zap.errors import InputError
+from zap.files import user_path, write_whole
 from zap.options import Units
 
 
@@ -16,13 +18,41 @@ def outline(source: str, units: Units | None = None) -> str:
     """The whole text is a valid `assembly.yaml`. Unknown units are no error here."""
     if source.startswith(EXAMPLE):
         return _commented(_tree(read_assembly(source), measured=True))
-    content = read_source(Path(source))
+    content = read_source(user_path(source))
+    if content.settings != Settings():
+        return _outline(content, units, f"With the settings in {content.settings_path}", keys=False)
+    path = content.settings_path
+    hint = f"To be added to {path}:" if path.exists() else f"With --init, this becomes {path}:"
+    return _outline(content, units, hint, keys=True)
+
+
+def start_settings(source: str, units: Units | None = None) -> Path:
+    """Write the source's settings file, with every key as a comment. Nothing is overwritten."""
+    if source.startswith(EXAMPLE):
+        raise InputError(f"{source}: an example has no settings file")
+    content = read_source(user_path(source))
+    path = content.settings_path
+    text = _outline(content, units, "Remove the # before what you need.", keys=True)
+    try:
+        path.touch(exist_ok=False)
+        try:
+            write_whole({path: text.encode()})
+        except OSError:
+            path.unlink()
+            raise
+    except FileExistsError:
+        raise InputError(f"{path}: already there, and left as it is") from None
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
+    return path
+
+
+def _outline(content: Source, units: Units | None, remark: str, keys: bool) -> str:
     measured = bool(units) or content.has_units
     assembly = content.assembly(units if measured else "m")
-    text = _commented(_tree(assembly, measured)) + "\n"
-    if content.settings != Settings():
-        return text + _commented([f"With the settings in {content.settings_path}"])
-    text += _commented([f"A start for {content.settings_path}. Remove the # before what you need."])
+    text = _commented(_tree(assembly, measured)) + "\n" + _commented([remark])
+    if not keys:
+        return text
     if units:
         text += f"units: {units}\n"
     elif not measured:

@@ -15,6 +15,7 @@ from zap.assembly.read.tree import Document, Node, naming
 from zap.assembly.userfile import load_user_file
 from zap.deadline import Deadline
 from zap.errors import InputError
+from zap.files import user_path
 from zap.options import Units
 
 METRES: dict[Units, float] = {"mm": 0.001, "cm": 0.01, "m": 1.0, "in": 0.0254}
@@ -41,7 +42,7 @@ def _read(source: str | Path, units: Units | None, deadline: Deadline, loose: bo
         from zap.examples import example
 
         return Kit(replace(example(str(source).removeprefix(EXAMPLE)), source=str(source)))
-    content = read_source(Path(source), deadline)
+    content = read_source(user_path(source), deadline)
     settings = content.settings
     if (settings.counts or settings.mates) and not loose:
         raise InputError(

@@ -1,4 +1,4 @@
-"""3MF assemblies. trimesh decodes the meshes; its scene would lose nesting and colours."""
+"""3MF assemblies. trimesh's scene would lose nesting and colours."""
 
 import re
 import zipfile
@@ -8,9 +8,9 @@ from pathlib import Path
 
 import numpy as np
 from lxml import etree
-from trimesh.exchange.threemf import _attrib_to_transform, _read_mesh, root_model_path
+from trimesh.exchange.threemf import root_model_path
 
-from zap.arrays import Vector, as_vector
+from zap.arrays import Floats, Ints, Vector, as_vector
 from zap.assembly.model import Mesh
 from zap.assembly.read.tree import Document, Node, NodeCounter, merged_bodies, solid
 from zap.errors import InputError
@@ -55,7 +55,7 @@ def _read(archive: zipfile.ZipFile, name: str) -> Document:
     def mesh(item: etree._Element) -> Mesh | None:
         if item.find("{*}mesh/{*}triangles/{*}triangle") is None:
             return None
-        return solid([_read_mesh(item.find("{*}mesh"))], item.get("name", item.get("id")))
+        return solid([_arrays(item)], item.get("name", item.get("id")))
 
     def node(use: etree._Element, file: str, depth: int, inherited: Vector | None) -> Node:
         counter.visit(depth)
@@ -67,7 +67,7 @@ def _read(archive: zipfile.ZipFile, name: str) -> Document:
         uses = item.iterfind("{*}components/{*}component")
         children = tuple(node(child, file, depth + 1, color) for child in uses)
         label = _DISPLAY_STATE.sub("", item.get("name") or use.get("partnumber", ""))
-        found = Node(label, _attrib_to_transform(use.attrib), mesh(item), color, children)
+        found = Node(label, _matrix(use), mesh(item), color, children)
         if len(children) == 1 and not children[0].name:
             found = replace(found, children=(replace(children[0], name="body0"),))
         return merged_bodies(found, _BODY)
@@ -76,6 +76,23 @@ def _read(archive: zipfile.ZipFile, name: str) -> Document:
     items = model(main).root.iterfind("{*}build/{*}item")
     root = Node(name, children=tuple(node(item, main, 1, None) for item in items))
     return Document(root, _UNITS[model(main).root.get("unit", "millimeter")])
+
+
+def _arrays(item: etree._Element) -> tuple[Floats, Ints]:
+    vertices = item.iterfind("{*}mesh/{*}vertices/{*}vertex")
+    triangles = item.iterfind("{*}mesh/{*}triangles/{*}triangle")
+    return (
+        np.array([float(v.attrib[axis]) for v in vertices for axis in "xyz"]).reshape(-1, 3),
+        np.array([int(t.attrib[v]) for t in triangles for v in ("v1", "v2", "v3")]).reshape(-1, 3),
+    )
+
+
+def _matrix(use: etree._Element) -> Floats:
+    """3MF multiplies row vectors, and leaves out the last column."""
+    matrix = np.eye(4)
+    if text := use.get("transform"):
+        matrix[:3] = np.array(text.split(), float).reshape(4, 3).T
+    return matrix
 
 
 def _color(item: etree._Element, model: _Model) -> Vector | None:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from zap.cli.arguments import add_options, options_from
 from zap.errors import InputError
+from zap.files import user_path
 
 if TYPE_CHECKING:
     from zap.bench.cases import Case
@@ -17,9 +18,14 @@ if TYPE_CHECKING:
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("folder", metavar="FOLDER", type=Path, help="assemblies, with or without a manifest.json")
+    add(
+        "folder",
+        metavar="FOLDER",
+        type=user_path,
+        help="assemblies, with or without a manifest.json",
+    )
     add("--only", metavar="GLOB", nargs="+", default=["*"], help="just these assemblies")
-    add("--out", metavar="DIR", type=Path, help="keep the plans here")
+    add("--out", metavar="DIR", type=user_path, help="keep the plans here")
     add("--check", action="store_true", help="count only plans that pass `zap check`")
     add("--jobs", metavar="N", type=int, default=os.cpu_count(), help="default: one per core")
     add_options(parser)

@@ -5,11 +5,11 @@ import math
 import sys
 from contextlib import closing
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from zap.cli.dialogue import Reader, converse
 from zap.errors import InputError
+from zap.files import user_path
 from zap.nodes.bringup.graph import require_ros
 
 
@@ -18,9 +18,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     where.add_argument("--real", action="store_true", help="the cell of the running graph")
     where.add_argument("--sim", action="store_true", help="rehearse; only --out is written")
     add("--only", choices=("fixture", "cameras"), default="", help="default: both")
-    add("--out", metavar="FILE", type=Path, help="write this file, and not the cell file")
+    add("--out", metavar="FILE", type=user_path, help="write this file, and not the cell file")
     add("--step", action="store_true", help="with --real: ask before each motion of the arm")
-    add("--cell", metavar="FILE", type=Path, help="with --sim: the cell file to correct")
+    add("--cell", metavar="FILE", type=user_path, help="with --sim: the cell file to correct")
     add("--truth", metavar="FILE", help="with --sim: the true cell; default: 20 mm and 3° off")
     add("--seed", type=int, metavar="N", help="with --sim: for the errors and the noise")
 

@@ -3,17 +3,17 @@
 import argparse
 import sys
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from zap.cli.dialogue import Reader, converse
 from zap.errors import InputError
+from zap.files import user_path
 from zap.nodes.bringup.graph import require_ros
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("folder", metavar="DIR", type=Path, help="a plan folder from zap plan --robot")
+    add("folder", metavar="DIR", type=user_path, help="a plan folder from zap plan --robot")
     add("--resume", action="store_true", help="go on from where the last run stopped")
     where = parser.add_mutually_exclusive_group(required=True).add_argument
     where("--sim", action="store_true", help="in a simulation of its own")
@@ -21,7 +21,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--step", action="store_true", help="with --real: ask before each motion")
     add("--seed", type=int, metavar="N", help="with --sim: for the layout and the noise")
     add("--cell", metavar="FILE", help="with --sim: if not the cell that the plan was made for")
-    add("--video", type=Path, metavar="FILE", help="with --sim: save a video, as a new .mp4 file")
+    add(
+        "--video",
+        type=user_path,
+        metavar="FILE",
+        help="with --sim: save a video, as a new .mp4 file",
+    )
 
 
 def run(args: argparse.Namespace) -> int:

@@ -1,4 +1,4 @@
-"""Print a source's parts by name, and a starter assembly.yaml."""
+"""Print a source's parts by name, or start its assembly.yaml."""
 
 import argparse
 from typing import get_args
@@ -9,10 +9,14 @@ from zap.options import Units
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("source", metavar="SOURCE", help="an assembly file or a folder of parts")
     parser.add_argument("--units", choices=get_args(Units), help="the unit of the files' lengths")
+    parser.add_argument("--init", action="store_true", help="write assembly.yaml, if there is none")
 
 
 def run(args: argparse.Namespace) -> int:
-    from zap.assembly.read.outline import outline
+    from zap.assembly.read.outline import outline, start_settings
 
-    print(outline(args.source, args.units), end="")
+    if args.init:
+        print(f"Wrote {start_settings(args.source, args.units)}")
+    else:
+        print(outline(args.source, args.units), end="")
     return 0

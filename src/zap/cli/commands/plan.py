@@ -2,14 +2,16 @@
 
 import argparse
 import sys
-from pathlib import Path
 
 from zap.cli.arguments import add_options, options_from
+from zap.files import user_path
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("source", metavar="SOURCE", help="a CAD file, a folder or example:NAME")
-    parser.add_argument("--out", metavar="DIR", type=Path, required=True, help="the plan folder")
+    parser.add_argument(
+        "--out", metavar="DIR", type=user_path, required=True, help="the plan folder"
+    )
     add_options(parser)
 
 
@@ -23,4 +25,5 @@ def run(args: argparse.Namespace) -> int:
         result = plan(args.source, options, out=args.out, observer=observer)
     print(summary(result))
     print(f"Report: {args.out / 'report.html'}")
-    return 0 if result.status == "planned" else 1
+    ready = result.level == "robot-ready" or not options.robot
+    return 0 if result.status == "planned" and ready else 1

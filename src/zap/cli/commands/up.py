@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from zap.errors import ZapError
+from zap.files import user_path
 from zap.nodes.bringup.graph import ARGUMENTS, describe, require_ros
 
 
@@ -14,7 +15,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         flag = f"--{name.replace('_', '-')}"
         parser.add_argument(flag, default=default, choices=choices, help=description)
     parser.add_argument(
-        "--once", metavar="DIR", type=Path, help="plan into DIR, print the plan and stop"
+        "--once", metavar="DIR", type=user_path, help="plan into DIR, print the plan and stop"
     )
 
 

@@ -1,13 +1,13 @@
 """Write the cell's URDF, SRDF and MoveIt parameters."""
 
 import argparse
-from pathlib import Path
 
 from zap.errors import InputError
+from zap.files import user_path
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("folder", metavar="DIR", type=Path, help="a new or empty folder")
+    parser.add_argument("folder", metavar="DIR", type=user_path, help="a new or empty folder")
     parser.add_argument("--cell", metavar="FILE", default="", help="if not the default cell")
 
 

@@ -3,13 +3,13 @@
 import argparse
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 
+from zap.files import user_path
 from zap.nodes.bringup.graph import PARAMETERS, describe, parameter
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("folder", metavar="DIR", type=Path, help="the plan folder")
+    parser.add_argument("folder", metavar="DIR", type=user_path, help="the plan folder")
     parser.add_argument("--cell", metavar="FILE", default="", help=PARAMETERS["cell"].description)
 
 

@@ -33,9 +33,12 @@ function rejectionShot(rejection, placed, stance) {
   return { looks: shown, up, table, path, moving: [part], point, grasp, seeThrough: true };
 }
 
-function interferenceShot({ parts: [first, second], point }) {
-  const shown = looks(["faint", everything], ["wrong", [first]], ["moving", [second]]);
-  return { looks: shown, up: finalUp, point, seeThrough: true, focus: [first, second] };
+// Of an overlap or an assumption, which may name parts that the plan leaves out.
+function placeShot({ parts, point }) {
+  const focus = parts.filter((name) => everything.includes(name));
+  if (!focus.length) return wholeShot();
+  const shown = looks(["faint", everything], ["moving", focus], ["wrong", focus.slice(0, 1)]);
+  return { looks: shown, up: finalUp, point, seeThrough: true, focus };
 }
 
 // The parts that were in place when an attempt was made.

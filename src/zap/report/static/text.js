@@ -38,7 +38,9 @@ function direction(values) {
 
 function summary() {
   const { status, level, steps, effort, assembly } = plan;
-  const verdict = level ?? (status === "no_plan" ? "no plan" : "out of time");
+  const conditional = status === "conditional";
+  const verdicts = { no_plan: "no plan", out_of_budget: "out of time", conditional: `conditional, ${level}` };
+  const verdict = verdicts[status] ?? level;
   const facts = [
     count(plan.parts.length, "part"),
     steps.length && count(steps.filter((step) => step.turn).length, "turn"),
@@ -51,6 +53,7 @@ function summary() {
   const overview = Object.assign(picture({ shot: wholeShot() }, "The assembly", 960), { id: "overview" });
   return [
     p("", element("span", { className: `status ${status}` }, verdict), " ", LEVELS[level]),
+    p("hold", conditional && "That is so only if the assumptions below hold. No robot builds it until then."),
     p("", assembly.goal && `Goal: ${assembly.goal}`),
     p("soft", facts.filter(Boolean).join(" · ")),
     overview,
@@ -117,11 +120,21 @@ function blockedSection({ parts, reason, rejections }) {
   return section("blocked", "Why there is no plan", p("", reason), stuck, list(links));
 }
 
+function assumptionSection() {
+  const items = plan.assumptions.map((assumption) => {
+    const { kind, parts, reason, accepted } = assumption;
+    const state = element("span", { className: "soft" }, ` (${kind}, ${accepted ? "" : "not yet "}accepted)`);
+    const words = () => [named(...parts), ": ", reason, state.cloneNode(true)];
+    return element("li", {}, link(() => player.inspect(placeShot(assumption), words()), words()));
+  });
+  return section("assumptions", "Assumptions", element("ol", {}, items));
+}
+
 function interferenceSection() {
   const links = plan.interferences.map((entry) => {
     const [first, second] = entry.parts;
     const words = () => [named(first), " and ", named(second), ` overlap by ${mm(entry.depth)}.`];
-    return link(() => player.inspect(interferenceShot(entry), words()), words());
+    return link(() => player.inspect(placeShot(entry), words()), words());
   });
   return section("interferences", "Parts that overlap when assembled", list(links));
 }
@@ -167,6 +180,7 @@ function writePage() {
   const cards = plan.steps.map((step, index) => stepCard(step, index, rejected[index]));
   const sections = [
     plan.blocked && blockedSection(plan.blocked),
+    plan.assumptions.length && assumptionSection(),
     plan.notes.length && section("notes", "Notes", list(plan.notes)),
     plan.interferences.length && interferenceSection(),
     cards.length && section("steps", "Steps", cards),

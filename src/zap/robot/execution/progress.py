@@ -5,11 +5,13 @@ from pathlib import Path
 
 import msgspec
 
+from zap.assembly.contents import PROGRESS, SIMULATED_PROGRESS
 from zap.assembly.plan import Plan
 from zap.errors import InputError
+from zap.files import write_whole
 from zap.robot.stops import Stopped
 
-REAL, SIMULATED = "progress.json", "progress-sim.json"  # in the plan folder
+REAL, SIMULATED = PROGRESS, SIMULATED_PROGRESS  # in the plan folder
 
 
 class _Record(msgspec.Struct):
@@ -18,10 +20,8 @@ class _Record(msgspec.Struct):
 
 
 def save_progress(file: Path, plan: Plan, done: int) -> None:
-    stage = file.with_name(f".{file.name}.new")
     try:
-        stage.write_bytes(msgspec.json.encode(_Record(_digest(plan), done)))
-        stage.replace(file)
+        write_whole({file: msgspec.json.encode(_Record(_digest(plan), done))})
     except OSError as error:
         raise InputError(f"{file}: cannot save the progress: {error.strerror}") from error
 

@@ -3,21 +3,22 @@
 import csv
 import io
 import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 import trimesh
 
+from zap.assembly.contents import KIT_LIST
 from zap.assembly.model import Mesh
 from zap.assembly.plan import Plan
 from zap.assembly.pose import IDENTITY, Pose
 from zap.cell.load import cell_from
 from zap.cell.resting import lying, resting_directions
 from zap.errors import InputError
+from zap.files import write_whole
 from zap.geometry.symmetry import identical_parts
 from zap.robot.planning.fixture import fixture_for
-
-LIST = "kit.csv"
 
 
 class Item(NamedTuple):
@@ -41,23 +42,26 @@ def kit_of(plan: Plan) -> list[Item]:
     return items
 
 
-def write_kit(items: list[Item], folder: Path) -> None:
-    """Write the files and their list. Nothing that differs from them is overwritten."""
-    table = io.StringIO()
-    rows = [(item.file, len(item.parts), " ".join(item.parts)) for item in items]
-    csv.writer(table).writerows([("file", "quantity", "parts"), *rows])
-    files = {folder / item.file: item.content for item in items} | {
-        folder / LIST: table.getvalue().encode()
-    }
+def write_kits(kits: Mapping[Path, list[Item]]) -> None:
+    """Write each folder's files and their list, or none. No file that differs is overwritten."""
+    files = {folder / item.file: item.content for folder, items in kits.items() for item in items}
+    files |= {folder / KIT_LIST: _list(items) for folder, items in kits.items()}
     try:
         for path, content in files.items():
             if path.exists() and path.read_bytes() != content:
                 raise InputError(f"{path}: differs from this kit; move it, or give --out")
-        folder.mkdir(parents=True, exist_ok=True)
-        for path, content in files.items():
-            path.write_bytes(content)
+        for folder in kits:
+            folder.mkdir(parents=True, exist_ok=True)
+        write_whole(files)
     except OSError as error:
-        raise InputError(f"{folder}: cannot write the kit: {error.strerror}") from error
+        raise InputError(f"{min(kits)}: cannot write the kit: {error.strerror}") from error
+
+
+def _list(items: list[Item]) -> bytes:
+    table = io.StringIO()
+    rows = [(item.file, len(item.parts), " ".join(item.parts)) for item in items]
+    csv.writer(table).writerows([("file", "quantity", "parts"), *rows])
+    return table.getvalue().encode()
 
 
 def stl_of(mesh: Mesh, pose: Pose) -> bytes:
