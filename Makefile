@@ -53,10 +53,9 @@ install/.$(ROS): .venv/.$(ROS) $(UNDERLAY) $(INTERFACES) package.xml
 	touch $@
 
 # The graph's tests start many processes, so they get the machine to themselves.
-# They depend on DDS's timing too, so one that fails is shown, and gets a second run.
 test: lint
 	$(SOURCED) pytest --ignore test/nodes --numprocesses auto --maxprocesses 8 --dist worksteal
-	$(SOURCED) { pytest test/nodes || { [[ $$? == 1 ]] && pytest test/nodes --last-failed; }; }
+	$(SOURCED) pytest test/nodes
 
 lint: setup
 	$(BIN)/ruff check .

@@ -32,4 +32,17 @@
       <heartbeatPeriod><sec>0</sec><nanosec>100000000</nanosec></heartbeatPeriod>
     </times>
   </data_writer>
+  <!-- A service drops its response if it has not discovered the client within this time. The
+       default of 0.1 s is too short for a new client on a busy computer. -->
+  <data_writer profile_name="service">
+    <qos>
+      <reliability>
+        <kind>RELIABLE</kind>
+        <max_blocking_time><sec>5</sec><nanosec>0</nanosec></max_blocking_time>
+      </reliability>
+    </qos>
+    <times>
+      <heartbeatPeriod><sec>0</sec><nanosec>100000000</nanosec></heartbeatPeriod>
+    </times>
+  </data_writer>
 </profiles>

@@ -11,7 +11,7 @@
     model: ""
     parser_model: ""
     plans_folder: ~/.ros/zap/plans
-    startup_timeout: 30.0
+    startup_timeout: 120.0
 
     # capture and sim_cell
     camera_namespace: camera

@@ -1,11 +1,12 @@
 """Runs the real graph in a private ROS domain, and watches it as a user's program would."""
 
-import itertools
+import fcntl
 import os
 import shutil
 import signal
 import subprocess
 import sys
+import tempfile
 import time
 from contextlib import suppress
 from importlib.util import find_spec
@@ -17,11 +18,20 @@ import pytest
 ZAP = (Path(sys.executable).with_name("zap"),)
 PATIENCE = 90  # seconds, for what has no time limit of its own: the machine may be busy
 
-_domains = (20 + (os.getpid() * 7 + n) % 80 for n in itertools.count())
-
 
 def private_domain():
-    return {"ROS_DOMAIN_ID": str(next(_domains)), "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST"}
+    """One that no other run of the tests on this machine has, until this process ends."""
+    folder = Path(tempfile.gettempdir(), f"zap-test-domains-{os.getuid()}")
+    folder.mkdir(exist_ok=True)
+    for domain in (20 + (os.getpid() + n) % 80 for n in range(80)):
+        lease = os.open(folder / str(domain), os.O_CREAT)
+        try:
+            fcntl.flock(lease, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            os.close(lease)
+            continue
+        return {"ROS_DOMAIN_ID": str(domain), "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST"}
+    pytest.fail("every ROS domain is in use by other tests")
 
 
 def eventually(condition, timeout=PATIENCE):
@@ -99,6 +109,21 @@ def listen(node, kind, topic):
     latched = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
     node.create_subscription(kind, topic, heard.append, latched)
     return heard
+
+
+def kill(zap, graph, name):
+    """Kill a node. Returns a function that waits until the graph is whole again."""
+    from zap.nodes.common.base import Peer
+
+    peer = Peer(zap.node, name)
+    killed = eventually(lambda: peer.instance)
+    graph.node(name).kill()
+
+    def wait():
+        eventually(lambda: peer.instance not in ("", killed))
+        zap.wait_until_ready(PATIENCE)
+
+    return wait
 
 
 def simulate(zap, name, value):

@@ -64,7 +64,7 @@ def zap(graph, models, monkeypatch):
         monkeypatch.setenv(name, value)
     models.faults, models.order = {}, list
     models.received.clear()
-    with Client() as client:
+    with Client(PATIENCE) as client:
         client.wait_until_ready(PATIENCE)
         yield client
 

@@ -5,6 +5,7 @@ from typing import get_args
 
 import pytest
 import trimesh
+from rclpy.time import Time
 from ros_graph import PATIENCE, ZAP, call, eventually, listen
 from sensor_msgs.msg import JointState
 from std_srvs.srv import Trigger
@@ -29,6 +30,17 @@ def lamp(zap, tmp_path):
     assert call(zap.node, Trigger, "/zap/sim_cell/reset").success
 
 
+def from_now(zap, states, count):
+    """The next states, and none that were still on their way."""
+    now = zap.node.get_clock().now()
+
+    def later():
+        found = [s for s in states if Time.from_msg(s.header.stamp) > now]
+        return found if len(found) >= count else None
+
+    return eventually(later)
+
+
 def test_every_stop_has_a_code():
     assert all(hasattr(Result, code.upper()) for code in get_args(Code))
 
@@ -50,9 +62,8 @@ def test_a_build_is_cancelled_resumed_and_finished(zap, lamp):
     assert zap.execute(plan_id=lamp.plan_id).error_code == Result.BUSY
     running.cancel()
     assert running.result().error_code == Result.CANCELLED
-    count = len(states)
-    eventually(lambda: len(states) > count + 5)
-    assert states[-1].position == states[-3].position != states[0].position
+    after = from_now(zap, states, 3)
+    assert after[0].position == after[-1].position != states[0].position
     assert not call(zap.node, Trigger, "/zap/sim_cell/judge").success
 
     heard.clear()
@@ -71,8 +82,6 @@ def test_the_command_moves_only_what_its_operator_allows(zap, lamp):
     assert (done.returncode, done.stdout.count("Go? [y/N]")) == (1, 2), done.stderr
     assert "Stopped (cancelled)" in done.stderr
     assert done.stdout.index("set the fingers") < done.stdout.index("move the gripper to x")
-    count = len(states)
-    eventually(lambda: len(states) > count + 1)
-    *arm, knuckle = states[-1].position
+    *arm, knuckle = from_now(zap, states, 1)[0].position
     assert arm == pytest.approx(load_cell().robot.park, abs=1e-3)
     assert knuckle > 0.1

@@ -1,12 +1,15 @@
-"""A goal ends soon, and with the right code, whatever happens to the graph."""
+"""A goal ends with the right code, whatever happens to the graph.
+
+The model never answers, so only the fault can end a goal. bench/graph.py says how soon it does.
+"""
 
 import secrets
-import time
 
 import pytest
-from ros_graph import PATIENCE, eventually, simulate
+from ros_graph import PATIENCE, eventually, kill, simulate
 
-from zap.nodes.client import Result
+from zap.errors import ZapError
+from zap.nodes.client import Client, Result
 
 
 def stalled(zap, models):
@@ -18,58 +21,80 @@ def stalled(zap, models):
     return running
 
 
-def ends_within(seconds, running, cause):
-    start = time.monotonic()
+def ended_by(running, cause):
     cause()
-    result = running.result()
-    assert time.monotonic() - start < seconds
-    return result
+    return running.result()
 
 
-def test_a_second_goal_is_busy_and_cancel_is_quick(zap, models):
+def test_a_second_goal_is_busy_and_cancel_does_not_wait_for_the_model(zap, models):
     running = stalled(zap, models)
     assert zap.plan(source="example:car").error_code == Result.BUSY
     assert not running.done()
-    assert ends_within(1, running, running.cancel).error_code == Result.CANCELLED
+    assert ended_by(running, running.cancel).error_code == Result.CANCELLED
     assert zap.plan(source="example:car").error_code == Result.NONE
 
 
 def test_a_goal_cancelled_at_once_leaves_nothing(zap, models, tmp_path):
     models.faults["part"] = "hang"
     running = zap.start(source="example:car", model="openai:m", out=tmp_path / "plan")
-    assert ends_within(1, running, running.cancel).error_code == Result.CANCELLED
+    assert ended_by(running, running.cancel).error_code == Result.CANCELLED
     assert zap.plan(source="example:car").error_code == Result.NONE
     assert not (tmp_path / "plan").exists()
 
 
 @pytest.mark.parametrize("node", ["capture", "parser", "planner", "verifier", "ida"])
 def test_a_killed_node_ends_the_goal_and_is_restarted(zap, graph, models, node):
-    result = ends_within(5, stalled(zap, models), graph.node(node).kill)
+    running = stalled(zap, models)
+    wait_for_restart = kill(zap, graph, node)
+    result = running.result()
     assert result.error_code == getattr(Result, f"{node.upper()}_FAILED"), result.error_msg
     assert node in result.error_msg
-    time.sleep(0.5)  # for ida's next status
-    zap.wait_until_ready(PATIENCE)
+    wait_for_restart()
     assert (again := zap.plan(robot=False)).error_code == Result.NONE, again.error_msg
 
 
 def test_a_frozen_node_counts_as_dead(zap, graph, models):
     verifier = graph.node("verifier")
     try:
-        result = ends_within(5, stalled(zap, models), verifier.suspend)
+        result = ended_by(stalled(zap, models), verifier.suspend)
     finally:
         verifier.resume()
     assert result.error_code == Result.VERIFIER_FAILED
 
 
+def test_a_goal_that_is_not_accepted_in_time_fails_and_never_runs(zap, graph, models, tmp_path):
+    models.faults["part"] = "hang"
+    ida = graph.node("ida")
+    with Client(acceptance_timeout=0.2) as hasty:
+        hasty.wait_until_ready(PATIENCE)
+        ida.suspend()
+        try:
+            result = hasty.plan(source="example:car", model="openai:m", out=tmp_path / "plan")
+        finally:
+            ida.resume()
+        assert result.error_code == Result.IDA_FAILED
+        assert "not accepted the goal within 0.2 s" in result.error_msg
+    eventually(lambda: zap.plan(source="example:car").error_code == Result.NONE, 30)
+    assert not (tmp_path / "plan").exists()
+
+
+@pytest.mark.filterwarnings("ignore::pytest.PytestUnhandledThreadExceptionWarning")
+def test_a_failing_feedback_callback_does_not_hang_the_caller(zap):
+    with Client() as failing, pytest.raises(ZapError, match="callbacks has failed"):
+        failing.plan(lambda feedback: 1 / 0, source="example:car")
+    eventually(lambda: zap.plan(source="example:car").error_code == Result.NONE)
+
+
 def test_a_stopped_camera_ends_only_goals_that_use_it(zap, models):
     running = stalled(zap, models)
     try:
-        result = ends_within(5, running, lambda: simulate(zap, "stopped_cameras", ["side"]))
+        result = ended_by(running, lambda: simulate(zap, "stopped_cameras", ["side"]))
         assert result.error_code == Result.CAMERA_FAILED
         assert "'side'" in result.error_msg
         assert zap.plan(cameras=False).error_code == Result.NONE
     finally:
         simulate(zap, "stopped_cameras", [""])
+    zap.wait_until_ready(PATIENCE)
     assert (again := zap.plan(robot=False)).error_code == Result.NONE, again.error_msg
 
 

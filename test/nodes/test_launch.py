@@ -1,12 +1,11 @@
 """Starting and stopping the graph."""
 
-import time
-
 import pytest
 from ros_graph import (
     PATIENCE,
     Graph,
     eventually,
+    kill,
     launchers,
     needs_launch,
     private_domain,
@@ -30,7 +29,7 @@ def test_ctrl_c_during_a_goal_leaves_no_process_or_traceback(launcher, models, t
     models.received.clear()
     command = launcher(source="example:lamp", model="openai:launched", hardware="none")
     environment = models.environment | {"XDG_CACHE_HOME": str(tmp_path)}
-    with Graph(command, tmp_path, environment) as graph, Client() as zap:
+    with Graph(command, tmp_path, environment) as graph, Client(PATIENCE) as zap:
         running = zap.start(cameras=False)
         assert eventually(lambda: models.about("part"))[0].model == "launched"
         assert len(graph.process.children()) == len(NODES) - 1
@@ -43,14 +42,13 @@ def test_ctrl_c_during_a_goal_leaves_no_process_or_traceback(launcher, models, t
 
 @needs_launch
 def test_ros2_launch_with_no_arguments(tmp_path):
-    with Graph(ros2_launch(), tmp_path, {}) as graph, Client() as zap:
+    with Graph(ros2_launch(), tmp_path, {}) as graph, Client(PATIENCE) as zap:
         zap.wait_until_ready(PATIENCE)
         assert len(zap.plan().plan.steps) == 4
         assert {(name, "/zap") for name in NODES} <= set(zap.node.get_node_names_and_namespaces())
-        graph.node("verifier").kill()
+        wait_for_restart = kill(zap, graph, "verifier")
         assert zap.plan(cameras=False).error_code == Result.VERIFIER_FAILED
-        time.sleep(0.5)  # for ida's next status
-        zap.wait_until_ready(PATIENCE)
+        wait_for_restart()
         assert zap.plan(cameras=False).error_code == Result.NONE
         assert graph.interrupt() == 0
         assert not graph.survivors()

@@ -135,8 +135,13 @@ def test_the_search_and_the_perceived_parts_are_shown_on_known_frames(zap, model
         assert cell.parts_area.contains(corners(marker), margin=0.005).all()
 
     heard = listen(zap.node, TFMessage, "/tf_static")
-    eventually(lambda: len(heard) >= 3)  # from capture, sim_cell and viewer
-    frames = {each.child_frame_id: each for message in heard for each in message.transforms}
+    wanted = {"assembly", "top_link", "top_color_optical_frame"}  # viewer, capture and sim_cell
+
+    def all_frames():
+        found = {each.child_frame_id: each for message in heard for each in message.transforms}
+        return found if wanted <= found.keys() else None
+
+    frames = eventually(all_frames)
 
     def in_world(name):
         if name == "world":

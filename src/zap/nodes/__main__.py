@@ -9,8 +9,9 @@ import json
 import os
 import signal
 import sys
-import threading
+from contextlib import suppress
 from importlib import import_module
+from queue import Empty, SimpleQueue
 from typing import NoReturn
 
 from zap.errors import ZapError
@@ -53,9 +54,9 @@ def _run(name: str) -> NoReturn:
     kind = getattr(module, f"{name.title().replace('_', '')}Node")
     gc.freeze()
     gc.enable()
-    stop = threading.Event()
+    signals: SimpleQueue[int] = SimpleQueue()  # an `Event` can deadlock in a signal handler
     for number in STOP_SIGNALS:
-        signal.signal(number, lambda *_: stop.set())
+        signal.signal(number, lambda number, _: signals.put(number))
     try:
         rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
         node = kind(name)
@@ -63,13 +64,14 @@ def _run(name: str) -> NoReturn:
         rclpy.logging.get_logger(f"zap.{name}").fatal(str(error))
         rclpy.try_shutdown()
         os._exit(MISCONFIGURED)
-    spinner = Spinner(node)
-    while spinner.is_alive() and not stop.wait(0.5):
-        pass
+    spinner, stopped = Spinner(node), False
+    while spinner.is_alive() and not stopped:
+        with suppress(Empty):
+            stopped = bool(signals.get(timeout=0.5))
     node.close()
     spinner.close()
     # A thread may be deep in a computation, and moveit_py crashes when it is destroyed.
-    os._exit(0 if stop.is_set() else 1)
+    os._exit(0 if stopped else 1)
 
 
 if __name__ == "__main__":

@@ -1,15 +1,19 @@
 """Call the plan and execute actions from Python, without the plumbing."""
 
+import math
 import os
 import secrets
 import threading
+import time
 from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeAlias
 
 import rclpy
+from action_msgs.msg import GoalStatus
 from geometry_msgs.msg import Vector3
 from rclpy.action import ActionClient
+from rclpy.action.client import ClientGoalHandle
 from rclpy.qos import QoSProfile
 from unique_identifier_msgs.msg import UUID
 
@@ -24,21 +28,21 @@ Result: TypeAlias = PlanAssembly.Result
 Feedback: TypeAlias = PlanAssembly.Feedback
 OnFeedback = Callable[[Any], None]
 
-_QUIET = 0.1  # seconds without feedback, after which a result has no more to wait for
-
 
 class Client:
     """It spins in a thread of its own, so it may be called from a script or from any callback."""
 
-    def __init__(self) -> None:
+    def __init__(self, acceptance_timeout: float = 30.0) -> None:
+        """A node has that many seconds to appear, and as many to accept a goal or a cancel."""
+        self._timeout = acceptance_timeout
         os.environ.setdefault("ROS_AUTOMATIC_DISCOVERY_RANGE", "LOCALHOST")
         context = rclpy.Context()
         context.init(args=[])
         self.node = rclpy.create_node(f"zap_client_{secrets.token_hex(3)}", context=context)
+        self._spinner = Spinner(self.node)
+        self._answers = self.node.create_client(Proceed, f"{NAMESPACE}/executor/proceed")
         self._planning = self.action("ida", PlanAssembly, "plan_assembly")
         self._executing = self.action("executor", ExecutePlan, "execute_plan")
-        self._answers = self.node.create_client(Proceed, f"{NAMESPACE}/executor/proceed")
-        self._spinner = Spinner(self.node)
 
     def __enter__(self) -> "Client":
         return self
@@ -81,30 +85,37 @@ class Client:
 
     def action(self, node: str, kind: Any, name: str) -> "_Server":
         """Any action of the graph, to `send` goals to."""
-        return _Server(self.node, node, kind, name)
+        return _Server(self._spinner, node, kind, name, self._timeout)
+
+
+class _WholeFeedback(ActionClient):  # type: ignore[misc]
+    """rclpy takes one feedback message at a time, and drops those that the result overtakes."""
+
+    async def execute(self, taken_data: dict[str, Any]) -> None:
+        batches = [taken_data]
+        while "result" in taken_data and "feedback" in batches[-1]:
+            batches.append(self.take_data())
+        for batch in batches:
+            if "feedback" in batch:
+                await super().execute({"feedback": batch.pop("feedback")})
+        for batch in batches:
+            await super().execute(batch)
 
 
 class _Server(Peer):
     """A node and its action."""
 
-    def __init__(self, node: Any, name: str, kind: Any, action: str) -> None:
-        super().__init__(node, name)
-        self.node, self.kind, topic = node, kind, f"{NAMESPACE}/{action}"
-        self.action = ActionClient(node, kind, topic)
-        # rclpy drops the feedback that is still queued when the result comes, so take it here.
-        self.listeners: dict[bytes, OnFeedback] = {}
-        message, queue = kind.Impl.FeedbackMessage, QoSProfile(depth=500)
-        node.create_subscription(message, f"{topic}/_action/feedback", self._hear, queue)
-
-    def _hear(self, message: Any) -> None:
-        if listener := self.listeners.get(bytes(message.goal_id.uuid)):
-            listener(message.feedback)
+    def __init__(self, spinner: Spinner, name: str, kind: Any, action: str, timeout: float) -> None:
+        self.spinner, self.kind, self.timeout = spinner, kind, timeout
+        topic, queue = f"{NAMESPACE}/{action}", QoSProfile(depth=500)
+        self.action = _WholeFeedback(spinner.node, kind, topic, feedback_sub_qos_profile=queue)
+        super().__init__(spinner.node, name)  # last: see `Peer`
 
     def is_connected(self) -> bool:
         return bool(self.instance and self.action.server_is_ready())
 
     def wait(self) -> None:
-        if not eventually(self.is_connected, 30.0):
+        if not eventually(self.is_connected, self.timeout):
             raise ZapError(f"the node {self.name} is not running")
 
     def send(self, fields: dict[str, Any], on_feedback: OnFeedback | None) -> "Running":
@@ -118,56 +129,70 @@ class Running:
     """A goal that has been sent."""
 
     def __init__(self, server: _Server, goal: Any, listener: OnFeedback | None) -> None:
-        self._server, self._instance, self._listener = server, server.instance, listener
-        self._id, self._heard = secrets.token_bytes(16), threading.Event()
-        if listener:
-            server.listeners[self._id] = self._hear
-        send = partial(server.action.send_goal_async, goal, goal_uuid=UUID(uuid=list(self._id)))
-        self._handle = self._wait(self._ask(send))
-        self._result = self._handle and self._ask(self._handle.get_result_async)
+        self._server, self._instance = server, server.instance
+        self._failure, self._result = "has stopped", None
+        goal_id = UUID(uuid=list(secrets.token_bytes(16)))
+        # The goal can be cancelled by its id alone, even if its acceptance never arrives.
+        self._cancel = ClientGoalHandle(server.action, goal_id, None).cancel_goal_async
+        hear = listener and (lambda message: listener(message.feedback))
+        accepting = self._ask(partial(server.action.send_goal_async, goal, hear, goal_id))
+        try:
+            if handle := self._wait(accepting, server.timeout):
+                self._result = self._ask(handle.get_result_async)
+            elif self._alive():
+                self._failure = f"has not accepted the goal within {server.timeout:g} s"
+        finally:
+            if self._result is None and accepting is not None:
+                self._withdraw(accepting)
 
     def done(self) -> bool:
-        return (
-            self._result is None or self._result.done() or self._server.instance != self._instance
-        )
+        return self._result is None or self._result.done() or not self._alive()
 
     def result(self) -> Any:
         """Wait for the end. Ctrl-C cancels the goal."""
         try:
             response = self._wait(self._result)
-            while self._listener and self._heard.wait(_QUIET):
-                self._heard.clear()
-            self._server.listeners.pop(self._id, None)
-            if response:
-                return response.result
         except KeyboardInterrupt:
             self.cancel()
             raise
-        # A dead server cannot answer, so its error code is made here.
-        kind, name = self._server.kind.Result, self._server.name
-        code = getattr(kind, f"{name.upper()}_FAILED")
-        return kind(error_code=code, error_msg=f"the node {name} has stopped")
+        if response is None:
+            return self._failed(self._failure)
+        if response.status != GoalStatus.STATUS_SUCCEEDED and not response.result.error_code:
+            return self._failed("has lost the goal")
+        return response.result
 
     def cancel(self) -> None:
         if not self.done():
-            self._wait(self._ask(self._handle.cancel_goal_async))
+            self._wait(self._ask(self._cancel), self._server.timeout)
 
-    def _hear(self, feedback: Any) -> None:
-        assert self._listener
-        self._listener(feedback)
-        self._heard.set()
+    def _withdraw(self, accepting: Any) -> None:
+        """A node that wakes up later must not start what the caller was told has failed."""
+        self._ask(self._cancel)
+        accepting.add_done_callback(lambda _: self._cancel())
+
+    def _failed(self, how: str) -> Any:
+        """The result that the server cannot give."""
+        kind, name = self._server.kind.Result, self._server.name
+        code = getattr(kind, f"{name.upper()}_FAILED")
+        return kind(error_code=code, error_msg=f"the node {name} {how}")
+
+    def _alive(self) -> bool:
+        if not self._server.spinner.is_alive():
+            raise ZapError("the client has been closed, or one of its callbacks has failed")
+        return bool(self._instance) and self._server.instance == self._instance
 
     def _ask(self, request: Callable[[], Any]) -> Any:
         """In the spinning thread, or rclpy may drop a response that comes too quickly."""
-        return self._wait(self._server.node.executor.create_task(request))
+        return self._wait(self._server.spinner.node.executor.create_task(request))
 
-    def _wait(self, future: Any) -> Any:
-        """None if the server dies first."""
+    def _wait(self, future: Any, timeout: float = math.inf) -> Any:
+        """None if the server dies first, or the time runs out."""
         if future is None:
             return None
-        done = threading.Event()
-        future.add_done_callback(lambda _: done.set())
-        while not done.wait(0.05) and self._server.instance == self._instance:
+        done, end = threading.Event(), time.monotonic() + timeout
+        if not future.done():
+            future.add_done_callback(lambda _: done.set())
+        while not (future.done() or done.wait(0.05)) and self._alive() and time.monotonic() < end:
             pass
         return future.result()
 

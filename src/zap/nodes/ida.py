@@ -107,6 +107,6 @@ class IdaNode(ZapNode):
 
     def _settle(self, outcome: Future, result: PlanAssembly.Result) -> None:
         with self._settling:
-            if not outcome.done():
+            if not outcome.done():  # or the node may be gone by now
                 outcome.set_result(result)
-        self.executor.wake()
+                self.executor.wake()

@@ -1,5 +1,7 @@
 """Stands in for the hardware: the cameras on their drivers' topics, and the robot."""
 
+import threading
+import time
 from functools import partial
 from itertools import cycle
 from typing import TYPE_CHECKING, Any
@@ -78,8 +80,21 @@ class SimCellNode(ZapNode):
         self.create_service(Operate, "~/operate", self._operate)
         self.create_service(Trigger, "~/judge", self._judge)
         self.create_service(Trigger, "~/reset", self._reset)
-        turns, period = cycle(cameras), 1 / (self.parameter("frame_rate") * len(cameras))
-        self.create_timer(period, lambda: self._publish(next(turns)))
+        self.add_post_set_parameters_callback(self._on_parameters)
+        period = 1 / (self.parameter("frame_rate") * len(cameras))
+        self.create_timer(period, self._publish_joints)
+        # In a thread of their own, so that the cameras do not fall silent during slow drawing.
+        self._closing = threading.Event()
+        self._streams = threading.Thread(target=self._stream, args=(cameras, period), daemon=True)
+        self._streams.start()
+
+    def close(self) -> None:
+        self._closing.set()
+        self._streams.join()
+
+    def _on_parameters(self, parameters: list[Any]) -> None:
+        if any(parameter.name == "missing_parts" for parameter in parameters):
+            self._photograph()
 
     def _validate(self, parameters: list[Any]) -> SetParametersResult:
         for parameter in (each for each in parameters if each.name in self._known):
@@ -131,30 +146,38 @@ class SimCellNode(ZapNode):
 
     def _photograph(self) -> None:
         """Drawing is slow, so pictures are taken only when the table changes or a build looks."""
-        self._missing = self.parameter("missing_parts")
-        parts = [p for p in self._parts if p.name in self._poses and p.name not in self._missing]
+        missing = self.parameter("missing_parts")
+        parts = [p for p in self._parts if p.name in self._poses and p.name not in missing]
         error = self.parameter("calibration_error")
         if self._robot:
             frames = self._robot.cell.capture()
         else:
             frames = photograph(self._cell, parts, self._poses, (), self._seed, error)
-        self._messages = {}
+        messages = {}
         for frame in frames:
             name, lens = frame.camera.name, frame.camera.intrinsics
             for stream, pixels in zip(STREAMS, (frame.color, frame.depth), strict=True):
-                self._messages[name, stream, "image_raw"] = realsense.image_to_msg(pixels, stream)
-                self._messages[name, stream, "camera_info"] = realsense.info_to_msg(lens)
+                messages[name, stream, "image_raw"] = realsense.image_to_msg(pixels, stream)
+                messages[name, stream, "camera_info"] = realsense.info_to_msg(lens)
+        self._messages = messages
 
-    def _publish(self, camera: str) -> None:
-        if self._missing != self.parameter("missing_parts"):
-            self._photograph()
-        stamp = self.get_clock().now().to_msg()
+    def _publish_joints(self) -> None:
         if self._robot and not self._mock:
             state = self._robot.joint_state()
-            state.header.stamp = stamp
+            state.header.stamp = self.get_clock().now().to_msg()
             self._joints.publish(state)
-        if camera in self.parameter("stopped_cameras"):
-            return
+
+    def _stream(self, cameras: list[str], period: float) -> None:
+        due = time.monotonic()
+        for camera in cycle(cameras):
+            due = max(due + period, time.monotonic())
+            if self._closing.wait(due - time.monotonic()):
+                return
+            if camera not in self.parameter("stopped_cameras"):
+                self._publish_images(camera)
+
+    def _publish_images(self, camera: str) -> None:
+        stamp = self.get_clock().now().to_msg()  # first, so that no old picture gets a new time
         for key, message in self._messages.items():
             if key[0] == camera:
                 message.header.stamp = stamp

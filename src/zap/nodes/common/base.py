@@ -68,7 +68,11 @@ class ZapNode(Node):  # type: ignore[misc]
 
 
 class Peer:
-    """Watches another node."""
+    """Watches another node.
+
+    Make it after the clients of that node. DDS announces a process's readers in order, so once
+    the status has arrived, the node also knows where to send its responses and feedback.
+    """
 
     def __init__(self, node: Node, name: str) -> None:
         # Fast DDS miscounts the living publishers of a topic that one process watches twice.
@@ -113,7 +117,7 @@ class Spinner(threading.Thread):
 
     def __init__(self, node: Node) -> None:
         super().__init__(daemon=True)
-        self._node, self._closing = node, False
+        self.node, self._closing = node, False
         self._executor = SingleThreadedExecutor(context=node.context)
         self._executor.add_node(node)
         self.start()
@@ -130,8 +134,8 @@ class Spinner(threading.Thread):
         self.join(2)
         if not self.is_alive():
             self._executor.shutdown()
-            self._node.destroy_node()
-            self._node.context.shutdown()
+            self.node.destroy_node()
+            self.node.context.shutdown()
 
 
 def eventually(condition: Callable[[], object], timeout: float, period: float = 0.02) -> bool:

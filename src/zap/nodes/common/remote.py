@@ -28,11 +28,11 @@ class Remote(Peer):
     """A node, with clients of its services by the type of their request."""
 
     def __init__(self, node: Node, name: str) -> None:
-        super().__init__(node, name)
         self.clients = {
             kind.Request: node.create_client(kind, f"{name}/{service}")
             for service, kind in SERVICES[name].items()
         }
+        super().__init__(node, name)  # last: see `Peer`
 
     def absence(self) -> GoalError | None:
         """Why it cannot take a job now."""

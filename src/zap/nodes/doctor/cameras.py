@@ -37,6 +37,9 @@ class CameraWatch(Feed):
         super().__init__(node, cell)
         node.create_subscription(TFMessage, "/tf_static", self._on_frames, _ALL_STATIC)
 
+    def hears_any(self) -> bool:
+        return bool(self._arrivals)
+
     def findings(self, real: bool) -> Iterator[Finding]:
         for camera in self._cell.cameras:
             rates = {stream: _rate(list(self._arrivals[camera.name, stream])) for stream in STREAMS}

@@ -49,6 +49,8 @@ def examine(file: str = "", hardware: str = "", seconds: float = 4.0) -> Iterato
         yield Finding("cell", f"{file or DEFAULT_CELL}, with hardware {hardware}")
         absent = drivers.missing(hardware, cell)
         cameras, robot = CameraWatch(node, cell), RobotWatch(node, cell, hardware, absent)
+        if any(peer.instance for peer in peers.values()):  # discovery is no part of the listening
+            eventually(cameras.hears_any, 4 * seconds)
         time.sleep(seconds)
         if hardware == "real":
             yield from file_findings(cell)
