@@ -22,7 +22,7 @@ import psutil
 import zap
 from zap.bench.cases import find_cases
 from zap.nodes.bringup.graph import NODES
-from zap.nodes.client import Client
+from zap.nodes.client import Client, error_name
 
 # CPU seconds on one core: ASAP at commit 3727e71, dfs, heur-out, no grasps.
 ASAP = {
@@ -85,6 +85,20 @@ def memory(client, nodes, goals, out):
             print(f"{number:5} " + "".join(f"{size:9.1f}" for size in sizes), flush=True)
 
 
+def interruptions(client, nodes):
+    """Goals that wait for the frozen planner, so that only the interruption can end them."""
+    for name in ("cancel", "death of a node"):
+        client.wait_until_ready(120)
+        nodes["planner"].suspend()
+        running = client.start(cameras=False)
+        start = time.monotonic()
+        running.cancel() if name == "cancel" else nodes["planner"].kill()
+        result = running.result()
+        print(f"{name}: {error_name(result)} after {time.monotonic() - start:.2f} s", flush=True)
+        if name == "cancel":
+            nodes["planner"].resume()
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="assemblies, with their manifest.json")
@@ -97,6 +111,7 @@ def main():
         print(f"ready in {seconds:.1f} s ({processor:.1f} s of CPU); allowed: 5 s", flush=True)
         memory(client, nodes, args.goals, Path(out, "examples"))
         compare(client, args.folder, args.names, args.repeats, Path(out))
+        interruptions(client, nodes)
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ from zap.deadline import Deadline
 from zap.examples.shapes import TIP, mesh, prism, rectangle, socket
 from zap.options import Options
 from zap.pipeline import Listener, solve
+from zap.robot.planning.ready import for_robot
 from zap.services import LocalServices, Problem
 
 
@@ -32,7 +33,7 @@ def pegboard(*pegs, chamfer=TIP, lead_in=1.5):
 
 def planned(assembly, cell=None):
     problem = Problem(assembly, Options(robot=True), cell or load_cell(), Deadline.after(60))
-    return solve(problem, LocalServices(problem), Listener())[0]
+    return for_robot(solve(problem, LocalServices(problem), Listener())[0], problem.cell)
 
 
 @cache

@@ -46,7 +46,7 @@ class Graph:
     """A launcher in a process group of its own, as in a terminal."""
 
     def __init__(self, command, folder, environment):
-        self._log = folder / "graph.log"
+        self.home, self._log = folder, folder / "graph.log"
         hidden = {"DISPLAY": "", "WAYLAND_DISPLAY": ""}
         environment = {**os.environ, **hidden, "HOME": str(folder), **environment}
         with self._log.open("wb") as log:

@@ -16,6 +16,7 @@ from zap.assembly.plan import Effort, Plan
 from zap.assembly.read import read_assembly, read_kit
 from zap.assembly.userfile import suggest
 from zap.cell.load import load_cell
+from zap.confirmation import confirmed
 from zap.deadline import Deadline
 from zap.errors import InputError, OutOfTime
 from zap.geometry.piled import is_piled
@@ -31,7 +32,7 @@ from zap.vlm.manual import Manual
 if TYPE_CHECKING:
     from zap.loose.stage import Inferred
 
-_SEARCH_SHARE = 1.0  # of the time that is left after reading
+_SEARCH_SHARE = 0.7  # of the time that is left after reading; the rest is kept for the check
 
 
 class Phase(Enum):
@@ -85,6 +86,9 @@ def run(
         plan, manual = inferred.refusal, None
     else:
         plan, manual = solve(problem, connect(problem), listener)
+        if plan.complete:
+            listener.on_phase(Phase.CHECKING)
+        plan = confirmed(plan, deadline, cell)
         plan = inferred.mark(plan) if inferred else plan
     Deadline(cancel=deadline.cancel).check()
     if out is not None:
@@ -156,11 +160,10 @@ def solve(problem: Problem, services: Services, listener: Listener) -> tuple[Pla
 
 
 def _search(problem: Problem, proposer: Proposer, verifier: Verifier, listener: Listener) -> Plan:
-    """With a cell, the answer is robot-ready or says why there is none."""
     started, survey, obstacle = time.monotonic(), verifier.survey(), None
     plan = surveyed(problem.assembly, survey, problem.options)
     if problem.cell:
-        from zap.robot.planning.ready import for_robot, obstacle_to  # slow to import
+        from zap.robot.planning.ready import obstacle_to  # slow to import
 
         obstacle = None if survey.blocked else obstacle_to(plan, survey)
     if obstacle:
@@ -168,8 +171,6 @@ def _search(problem: Problem, proposer: Proposer, verifier: Verifier, listener: 
     else:
         observer = listener.on_progress
         plan = search(problem.assembly, proposer, verifier, problem.options, observer, survey)
-    if problem.cell:
-        plan = for_robot(plan, problem.cell)
     return replace(plan, effort=replace(plan.effort, seconds=time.monotonic() - started))
 
 

@@ -3,13 +3,18 @@ import shutil
 import signal
 import subprocess
 import sys
+from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 import trimesh
 from model_server import ModelServer
+from robot_kits import two_pegs
 from ros_graph import PATIENCE, ZAP, Graph, private_domain
+
+from zap.assembly.assumption import Assumption
+from zap.assembly.folder import write_plan
 
 HERE = Path(__file__).parent
 
@@ -77,6 +82,15 @@ def sealed(private):
     cavity.invert()
     (trimesh.creation.box([40] * 3) + cavity).export(folder / "box.stl")
     trimesh.creation.box([20] * 3).export(folder / "cube.stl")
+    return folder
+
+
+@pytest.fixture(scope="package")
+def conditional(tmp_path_factory):
+    """The folder of a plan that is robot-ready, but for an assumption that is not accepted."""
+    glue = Assumption("joint", ("peg_1", "board"), "Nothing else keeps it in.")
+    folder = tmp_path_factory.mktemp("conditional")
+    write_plan(replace(two_pegs(), status="conditional", assumptions=(glue,)), folder)
     return folder
 
 

@@ -51,6 +51,12 @@ def test_only_a_named_robot_ready_plan_is_built(zap):
     assert zap.execute(plan_id=plain.plan_id).error_code == Result.NOT_ROBOT_READY
 
 
+def test_a_conditional_plan_is_not_built(zap, conditional):
+    result = zap.execute(folder=conditional)
+    assert result.error_code == Result.NOT_ROBOT_READY
+    assert "assumption" in result.error_msg
+
+
 def test_a_build_is_cancelled_resumed_and_finished(zap, lamp):
     heard, states = [], []
     zap.node.create_subscription(JointState, "/joint_states", states.append, 10)

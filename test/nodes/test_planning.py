@@ -17,7 +17,9 @@ from zap.assembly.read import read_assembly
 from zap.nodes.bringup.graph import NODES
 from zap.nodes.client import Feedback, Result
 from zap.nodes.common.parameters import defaults
+from zap.nodes.common.plan_run import result_of
 from zap.nodes.convert import from_msg
+from zap.pipeline import Phase
 from zap_interfaces import msg, srv
 
 
@@ -41,12 +43,7 @@ def test_an_empty_goal_plans_the_launched_kit_from_the_cameras(zap):
     assert result.plan_id == Path(result.folder).name
     assert (Path(result.folder) / "report.html").exists()
     phases = list(dict.fromkeys(feedback.phase for feedback in heard))
-    assert phases[:4] == [
-        Feedback.READING,
-        Feedback.CAPTURING,
-        Feedback.PARSING,
-        Feedback.SEARCHING,
-    ]
+    assert phases == [getattr(Feedback, phase.name) for phase in Phase]
     findings = listen(zap.node, msg.Findings, "/zap/findings")
     sightings = eventually(lambda: findings)[-1].sightings
     assert [len(sighting.crops) for sighting in sightings] == [3] * 5
@@ -57,7 +54,9 @@ def test_feedback_has_each_candidate_with_its_verdict(zap):
     result = zap.plan(heard.append, cameras=False, proposer="random", seed=4)
     options = library.Options(proposer="random", seed=4)
     assert_same(result, library.plan("example:stool", options, observer=judged.append))
-    eventually(lambda: heard[-1].phase == Feedback.SAVING)
+    assert heard[-1].phase == Feedback.SAVING
+    readers = zap.node.get_subscriptions_info_by_topic("/zap/plan_assembly/_action/feedback")
+    assert [reader.node_name for reader in readers].count(zap.node.get_name()) == 1
     verdicts = [feedback.verdict for feedback in heard if feedback.verdict.candidate]
     assert [(each.candidate, bool(each.rejection)) for each in verdicts] == [
         (each.attempt.part, bool(each.attempt.rejection)) for each in judged
@@ -92,6 +91,26 @@ def test_models_behind_the_parser_and_the_planner(zap, models, monkeypatch):
     assert asked == sorted(request.body for request in models.received)
     assert {request.model for request in models.received} == {"big", "small"}
     assert json.loads((Path(result.folder) / "dossiers.json").read_text())["summary"]
+
+
+def test_a_tilde_is_the_home_folder(zap, graph):
+    result = zap.plan(source="example:lamp", out="~/at home")
+    assert Path(result.folder) == graph.home / "at home"
+    assert (graph.home / "at home/plan.json").exists()
+
+
+def test_a_conditional_plan_has_its_own_code(conditional):
+    result = result_of(library.read_plan(conditional), "id", conditional)
+    assert result.error_code == Result.CONDITIONAL
+    assert "1 assumption that you have not accepted" in result.error_msg
+    assert (len(result.plan.steps), len(result.plan.assumptions)) == (2, 1)
+    assert not result.plan.blocked
+
+
+@pytest.mark.parametrize("node", ["ida", "parser", "planner"])
+def test_only_the_verifier_needs_mujoco_to_start(node):
+    probe = f"import sys, zap.nodes.{node}; print('mujoco' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", probe], text=True).strip() == "False"
 
 
 def test_loose_parts(zap):

@@ -100,6 +100,15 @@ def test_a_plan_and_its_rejected_candidates_are_browsed(zap):
     assert browse(zap.node, step=5).error_code == Browse.Response.OUT_OF_RANGE
 
 
+def test_a_conditional_plan_is_browsed_like_any_other(zap, conditional):
+    loaded = call(zap.node, LoadPlan, "/zap/viewer/load_plan", folder=str(conditional))
+    assert not loaded.error_code, loaded.error_msg
+    assert len(shown(zap.node, "Assumed: Nothing else keeps it in.")["work"]) == 3
+    page = browse(zap.node, step=2)
+    assert page.last_step == 2
+    assert shown(zap.node, page.caption)["ghost"]
+
+
 def test_a_failed_search_is_browsed_by_clicking(zap, sealed):
     result = zap.plan(source=sealed, units="mm")
     assert len(shown(zap.node, result.error_msg)["work"]) == 2

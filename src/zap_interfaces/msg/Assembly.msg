@@ -9,3 +9,5 @@ float64 friction
 string joints                  # JSON: pairs that hold once they are joined
 string flex                    # JSON: pairs, and the overlap allowed on their path
 string[] done                  # parts that are already assembled, as one group
+string source                  # the file or folder on ida's host, or example:NAME
+string settings                # the settings file there, if one was read

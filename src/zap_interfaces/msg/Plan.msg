@@ -1,4 +1,5 @@
 # Verified steps, or the reason that there are none. The fields are those of plan.json.
+uint8 version        # of the plan format
 string status        # planned, conditional, no_plan or out_of_budget
 string level         # with a plan: sequenced, stable or robot-ready
 Step[] steps         # one fewer than there are parts

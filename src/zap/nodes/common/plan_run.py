@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, TypeAlias
 
 from std_msgs.msg import String
@@ -88,7 +89,9 @@ class PlanRun(pipeline.Listener):
 
             source, options = goal.source, goal.options
             plan = pipeline.run(source, options, goal.folder, self, self._cancel, connect)
-        return self._result(plan, goal)
+        result = result_of(plan, self.id, goal.folder)
+        self._found(plan=[result.plan])
+        return result
 
     def on_phase(self, phase: Phase) -> None:
         saving = phase is Phase.SAVING
@@ -129,18 +132,6 @@ class PlanRun(pipeline.Listener):
                 raise fault
         self._watched = {remote: remote.instance for remote in remotes}
 
-    def _result(self, plan: Plan, goal: PlanGoal) -> PlanAssembly.Result:
-        message = to_msg(plan, msg.Plan)
-        self._found(plan=[message])
-        return PlanAssembly.Result(
-            error_code=_CODES[plan.status],
-            error_msg=_complaint(plan),
-            plan=message,
-            plan_id=self.id,
-            folder=str(goal.folder),
-            summary=summary(plan),
-        )
-
     def _found(self, **news: Any) -> None:
         for name, value in news.items():
             setattr(self._findings, name, value)
@@ -150,6 +141,17 @@ class PlanRun(pipeline.Listener):
         with self._lock:
             Deadline(cancel=self._cancel).check()
             outlet(message)
+
+
+def result_of(plan: Plan, plan_id: str, folder: Path) -> PlanAssembly.Result:
+    return PlanAssembly.Result(
+        error_code=_CODES[plan.status],
+        error_msg=_complaint(plan),
+        plan=to_msg(plan, msg.Plan),
+        plan_id=plan_id,
+        folder=str(folder),
+        summary=summary(plan),
+    )
 
 
 def _complaint(plan: Plan) -> str:

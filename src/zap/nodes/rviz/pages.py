@@ -8,6 +8,8 @@ from zap.twin.verdict import Verdict
 
 Names = frozenset[str]
 
+_ASSUMPTIONS = 3  # in a caption; the report has them all
+
 
 @dataclass(frozen=True)
 class Page:
@@ -30,11 +32,11 @@ def pages_of(plan: Plan) -> list[list[Page]]:
     if plan.blocked:
         return _failure(plan, plan.blocked)
     last = plan.steps[-1].stance if plan.steps else None
-    whole = Page(summary(plan).partition("\n")[0], last, frozenset(plan.assembly.names))
+    whole = Page(_headline(plan), last, frozenset(plan.assembly.names))
     groups = {name: frozenset({name}) for name in plan.assembly.names}
     pages = [[whole, *_rejected(plan, None, Page("The base"), groups)]]
     parents = {attempt.step: attempt.parent for attempt in plan.attempts}
-    for index, join in enumerate(joins(plan.steps)):
+    for index, join in enumerate(joins(plan.steps, plan.assembly.done)):
         title, step = f"Step {index + 1} of {len(plan.steps)}", join.step
         page = Page(title, step.stance, join.still, join.moving, step)
         others = _rejected(plan, parents[index], page, groups) if index in parents else []
@@ -42,6 +44,13 @@ def pages_of(plan: Plan) -> list[list[Page]]:
         pages.append([replace(page, caption=f"{title}: {step.rationale}{hold}"), *others])
         groups.update(dict.fromkeys(join.still | join.moving, join.still | join.moving))
     return pages
+
+
+def _headline(plan: Plan) -> str:
+    waiting = [each.reason for each in plan.assumptions if not each.accepted]
+    more = [f"And {len(waiting) - _ASSUMPTIONS} more."] if len(waiting) > _ASSUMPTIONS else []
+    assumed = ["Assumed:", *waiting[:_ASSUMPTIONS], *more] if waiting else []
+    return " ".join([summary(plan).partition("\n")[0], *assumed])
 
 
 def _rejected(plan: Plan, parent: int | None, page: Page, groups: dict[str, Names]) -> list[Page]:

@@ -1,0 +1,113 @@
+"""Gives a complete plan to the independent check, and lets out only what has passed it."""
+
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from zap.assembly.folder import read_plan, write_plan
+from zap.assembly.model import Assembly
+from zap.assembly.plan import Blocked, Check, Plan, Rejection, Status, Step, joins
+from zap.cell.model import Cell
+from zap.deadline import Deadline
+from zap.errors import OutOfTime
+
+if TYPE_CHECKING:
+    from zap.check import Fault, Result
+
+_REPAIRS = 4  # rounds: holding one part may show that the next falls
+_LATE = "The time limit passed before the plan that was found had been checked."
+_CHECKS: dict[str, Check] = {
+    "connection": "connection",
+    "gravity": "gravity",
+    "robot": "grasp",
+    "table": "table",
+}
+
+
+def confirmed(plan: Plan, deadline: Deadline, cell: Cell | None = None) -> Plan:
+    """The plan, repaired or at a lower level if it must be, or else the reason against it.
+
+    With a cell, it is robot-ready or no plan.
+    """
+    if not plan.complete:
+        return _claimed(plan, cell)
+    try:
+        return _confirmed(plan, deadline, cell)
+    except OutOfTime:
+        return _withdrawn(plan, "out_of_budget", Blocked("path", plan.assembly.names, _LATE))
+
+
+def _confirmed(plan: Plan, deadline: Deadline, cell: Cell | None) -> Plan:
+    from zap.check import check_plan  # it imports MuJoCo, which ida does not need to start
+
+    stored, repairs = _as_stored(plan), 0
+    while (claimed := _claimed(plan, cell)).complete:
+        deadline.check()
+        result = check_plan(replace(claimed, assembly=stored), deadline)
+        if result.ok:
+            break
+        collision = next((fault for fault in result.faults if fault.claim == "path"), None)
+        if collision:
+            plan = _refused(plan, collision)
+        elif repairs < _REPAIRS and (repaired := _repaired(plan, result)) != plan:
+            plan, repairs = repaired, repairs + 1
+        elif plan.level == "stable" and not cell:
+            plan = _lowered(plan, result.faults[0])
+        else:
+            plan = _refused(plan, result.faults[0])
+    return claimed
+
+
+def _as_stored(plan: Plan) -> Assembly:
+    """As `zap check` will see it: a plan folder has its meshes in single precision."""
+    with tempfile.TemporaryDirectory(prefix="zap-") as folder:
+        write_plan(replace(plan, attempts=()), Path(folder))
+        return read_plan(folder).assembly
+
+
+def _claimed(plan: Plan, cell: Cell | None) -> Plan:
+    if cell is None:
+        return plan
+    from zap.robot.planning.ready import for_robot  # slow to import
+
+    return for_robot(plan, cell)
+
+
+def _repaired(plan: Plan, result: "Result") -> Plan:
+    """Says what the check has found. The order and the paths stay."""
+    steps, moving = list(plan.steps), [j.moving for j in joins(plan.steps, plan.assembly.done)]
+    for fault in result.faults:
+        if fault.claim == "gravity" and fault.step is not None:
+            steps[fault.step] = _supported(steps[fault.step], fault, moving[fault.step])
+    return replace(plan, steps=tuple(steps))
+
+
+def _supported(step: Step, fault: "Fault", moving: frozenset[str]) -> Step:
+    riders = moving - {step.part, *step.carry}
+    if riders.issuperset(fault.parts):
+        return replace(step, carry=(*step.carry, *fault.parts))
+    return replace(step, hold=tuple(dict.fromkeys((*step.hold, *fault.parts))))
+
+
+def _lowered(plan: Plan, fault: "Fault") -> Plan:
+    note = f"The level was lowered from stable to sequenced, because the check found: {fault}."
+    return replace(plan, level="sequenced", notes=(*plan.notes, note))
+
+
+def _refused(plan: Plan, fault: "Fault") -> Plan:
+    reason = f"The plan that was found has failed the independent check: {fault}."
+    step = None if fault.step is None else plan.steps[fault.step]
+    parts = tuple(dict.fromkeys((*([step.part] if step else []), *fault.parts)))
+    part, *others = parts = parts or plan.assembly.names
+    check, path = _CHECKS.get(fault.claim, "path"), step.path if step else ()
+    rejection = Rejection(check, part, tuple(others), reason, fault.point, path)
+    blocked = Blocked(
+        "connection" if check == "connection" else "path", parts, reason, (rejection,)
+    )
+    return _withdrawn(plan, "no_plan", blocked)
+
+
+def _withdrawn(plan: Plan, status: Status, blocked: Blocked) -> Plan:
+    attempts = tuple(replace(attempt, step=None) for attempt in plan.attempts)
+    return replace(plan, status=status, level=None, steps=(), attempts=attempts, blocked=blocked)
