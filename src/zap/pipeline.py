@@ -1,7 +1,6 @@
 """From a source to a saved plan. The command, the Python API and the ida node all run this."""
 
 import math
-import os
 import threading
 import time
 from collections.abc import Callable
@@ -78,7 +77,7 @@ def run(
         require_writable(out)
     cell = load_cell(options.cell) if options.robot else None
     listener.on_phase(Phase.READING)
-    assembly, inferred = _read(os.path.expanduser(source), options, deadline)  # noqa: PTH111
+    assembly, inferred = _read(str(source), options, deadline)
     search_by = Deadline.after(_SEARCH_SHARE * deadline.remaining, deadline.cancel)
     problem = Problem(assembly, options, cell, search_by)
     listener.on_problem(problem)

@@ -9,6 +9,7 @@ from typing import Any
 from zap.assembly.folder import read_plan
 from zap.cell.load import load_cell
 from zap.errors import InputError
+from zap.files import user_path
 from zap.nodes import drivers
 from zap.nodes.bringup.graph import ARGUMENTS
 from zap.nodes.common.actions import serve_action
@@ -29,7 +30,7 @@ class ExecutorNode(ZapNode):
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self._cell, self._hardware = load_cell(self.parameter("cell")), self.parameter("hardware")
-        self._plans = Path(self.parameter("plans_folder")).expanduser()
+        self._plans = user_path(self.parameter("plans_folder"))
         self._simulator = None if self._hardware == "real" else Simulator(self)
         self._cameras = FeedCameras(self, self._cell, self._simulator)
         self._backend = self._choose_backend()
@@ -120,7 +121,7 @@ class ExecutorNode(ZapNode):
     def _folder(self, request: ExecutePlan.Goal) -> Path:
         if bool(request.plan_id) == bool(request.folder):
             raise InputError("name the plan by either plan_id or folder")
-        folder = Path(request.folder or self._plans / request.plan_id).expanduser().absolute()
+        folder = user_path(request.folder or self._plans / request.plan_id).absolute()
         if request.plan_id and not folder.is_dir():
             raise InputError(f"{folder}: no such plan. One that was saved elsewhere needs `folder`")
         return folder

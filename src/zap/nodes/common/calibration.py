@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from zap.arrays import Floats
 from zap.cell.load import DEFAULT_CELL, load_cell
 from zap.errors import InputError
+from zap.files import user_path
 from zap.nodes import drivers
 from zap.nodes.common.robot_access import RobotAccess
 from zap.robot.stops import Stopped
@@ -37,7 +38,7 @@ def calibrate(access: RobotAccess) -> Calibrate.Result:
     cell = load_cell(file)  # with what an earlier stage has written since the launch
     if (cell.kinematics, cell.robot.tcp) != (access.cell.kinematics, access.cell.robot.tcp):
         raise InputError(f"{file}: its arm or tool has changed; start the launch again")
-    out = Path(goal.out).expanduser() if goal.out else None
+    out = user_path(goal.out) if goal.out else None
     job = library.Job(file, out, goal.only, goal.step, simulated=access.hardware != "real")
     try:
         library.calibrate(

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from zap.errors import InputError
+from zap.files import user_path
 from zap.options import Options
 from zap_interfaces.action import PlanAssembly
 
@@ -23,8 +24,8 @@ class PlanGoal:
 
     def amended(self, goal: Goal, plan_id: str) -> "PlanGoal":
         """These settings, which are the launch's, with what the goal says."""
-        source = os.path.expanduser(goal.source or self.source)  # noqa: PTH111 (never raises)
-        launched = os.path.realpath(source) == os.path.realpath(self.source)
+        source = goal.source or self.source
+        launched = os.path.realpath(user_path(source)) == os.path.realpath(user_path(self.source))
         cameras = _switch(goal, "cameras", launched)
         defaults = replace(self.options, units=self.options.units if launched else None)
         defaults = replace(defaults, robot=cameras)
@@ -33,7 +34,7 @@ class PlanGoal:
         given = {f.name: _option(goal, f.name, getattr(defaults, f.name)) for f in fields(Options)}
         cell = goal.cell or self.cell
         given["cell"] = cell if given["robot"] else None
-        folder = Path(os.path.expanduser(goal.out or self.folder / plan_id))  # noqa: PTH111
+        folder = user_path(goal.out or self.folder / plan_id)
         return PlanGoal(source, Options(**given), cameras, cell, folder.absolute())
 
 
