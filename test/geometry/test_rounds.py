@@ -2,18 +2,22 @@
 
 import numpy as np
 import pytest
+from hardware import insert, knurled, nut, screw, spring, threaded, wood_screw
 from manifold3d import CrossSection, Manifold
-from shapes import assemble, box, ring, rod
+from shapes import assemble, box, ring, rod, thread, twisted
 
 from zap.assembly.model import Mesh
 from zap.assembly.pose import Pose
+from zap.assembly.repair import concatenate
 from zap.geometry.rounds import rounds_of
 
 PLATE = box(-20, 20, -20, 20, 0, 6)
 
 
 def mesh_of(solid):
-    return assemble({"it": solid}).parts[0].mesh
+    """A list of solids is left as shells that overlap."""
+    solids = solid if isinstance(solid, list) else [solid]
+    return concatenate([part.mesh for part in assemble(dict(enumerate(solids))).parts])
 
 
 def found_in(mesh, seed):
@@ -118,3 +122,83 @@ def test_open_and_sloppy():
 def test_a_mesh_is_measured_once():
     mesh = mesh_of(rod(5, 0, 9))
     assert rounds_of(mesh) is rounds_of(mesh)
+
+
+def square_thread():
+    tooth = CrossSection.circle(8, 32) ^ CrossSection.square((9, 18)).translate((0, -9))
+    return twisted(CrossSection.circle(6, 32) + tooth, 0, 20, 4)
+
+
+# Whether it is a hole, its crest and root radii, its length, and how far a turn takes it.
+THREADS = {
+    "M3 screw": (lambda: screw(3, 8, thread=True), (False, 1.5, 1.229, 8, 0.5)),
+    "M8 nut": (lambda: nut(8, thread=True), (True, 3.323, 4, 6.4, 1.25)),
+    "long": (lambda: threaded(4, 0, 50, sides=16, per_turn=16), (False, 2, 1.621, 50, 0.7)),
+    "fine": (lambda: threaded(30, 0, 4, 0.75), (False, 15, 14.594, 4, 0.75)),
+    "left-handed": (lambda: threaded(10, 0, 9, -1.5), (False, 5, 4.188, 9, -1.5)),
+    "four starts": (lambda: threaded(8, 0, 20, 2, 4, 16, 16), (False, 4, 2.917, 20, 8)),
+    "no helical edges": (lambda: threaded(6, 0, 8, per_turn=23), (False, 3, 2.459, 8, 1)),
+    "round": (lambda: thread(8, 0, 12, 6), (False, 9, 7, 12, 6)),
+    "round, in a block": (lambda: PLATE - thread(8, -1, 7, 4), (True, 7, 9, 6, 4)),
+    "pleated, in a block": (lambda: PLATE - thread(8, -1, 7, -3), (True, 7, 9, 6, -3)),
+    "square": (square_thread, (False, 8, 6, 20, 4)),
+    "sunk coil": (
+        lambda: [rod(6, 0, 18), spring(15, 3, 18, 3)],
+        (False, 7.5, 6, 18, 5),
+    ),
+}
+
+
+@pytest.mark.parametrize("name", THREADS)
+def test_threads(name):
+    solid, (hole, crest, root, length, advance) = THREADS[name]
+    mesh = mesh_of(solid())
+    for seed in range(2):
+        (found,) = [r for r in found_in(mesh, seed) if r.lead]
+        assert found.hole == hole
+        assert found.radius == pytest.approx(crest, rel=5e-3 if hole else 1e-3)
+        assert found.root == pytest.approx(root, rel=1e-2)
+        assert found.length == pytest.approx(length, abs=0.2 * abs(advance))
+        assert abs(2 * np.pi * found.lead / advance - 1) * length < 0.02
+        assert np.abs([found.start[:2], found.end[:2]]).max() < 0.015
+
+
+def test_a_thread_replaces_its_crest_but_not_the_shank():
+    found = found_in(mesh_of(threaded(6, 0, 8) + rod(3, 8, 14)), 1)
+    assert sorted((round(r.length), bool(r.lead)) for r in found) == [(6, False), (8, True)]
+
+
+def test_each_tapped_hole_of_a_block():
+    tap = threaded(5, -1, 7)
+    block = PLATE - tap.translate((9, 0, 0)) - tap.translate((-5, 3, 0)) - rod(1, -1, 7)
+    leads = sorted(2 * np.pi * r.lead for r in found_in(mesh_of(block), 1))
+    assert leads == pytest.approx([0, 0.8, 0.8], abs=2e-3)
+
+
+def test_a_short_thread_with_pleated_faces():
+    (found,) = found_in(mesh_of(thread(8, 0, 12, -6)), 1)
+    assert (found.radius, 2 * np.pi * found.lead) == pytest.approx((9, -6), rel=1e-2)
+
+
+def test_a_pointed_thread():
+    (found,) = [r for r in found_in(mesh_of(wood_screw(4, 20)), 1) if r.lead]
+    assert (found.radius, 2 * np.pi * found.lead) == pytest.approx((2, 1.8), rel=2e-3)
+
+
+def test_what_only_looks_like_a_thread():
+    grooves = sum((ring(5, 0.4).translate((0, 0, z)) for z in range(1, 9)), Manifold())
+    for solid in (rod(5, 0, 9) - grooves, spring(10, 1, 20, 6)):
+        assert not any(r.lead for r in found_in(mesh_of(solid), 1))
+
+
+def test_knurls():
+    bands = [r for r in found_in(mesh_of(insert(3)), 1) if r.knurled]
+    assert np.allclose([(r.radius, r.root, r.length) for r in bands], [(2.39, 2.15, 1.2)] * 2, 0.01)
+    (ribs,) = found_in(mesh_of(knurled(4, 0, 30, teeth=12)), 2)
+    assert ribs.knurled and (ribs.radius, ribs.length) == pytest.approx((4, 30), rel=1e-3)
+
+
+def test_a_circle_of_holes_is_no_knurl():
+    holes = [rod(1, -1, 9).translate((17, 0, 0)).rotate((0, 0, 20 * k)) for k in range(18)]
+    found = found_in(mesh_of(rod(20, 0, 5) - sum(holes, Manifold())), 1)
+    assert len(found) == 19 and not any(r.knurled for r in found)

@@ -1,5 +1,7 @@
 """Plain shafts and holes: arcs of one cylinder that between them go more than half way round."""
 
+from itertools import compress
+
 import numpy as np
 from scipy.spatial import KDTree
 
@@ -17,10 +19,11 @@ _LEAST_COVER = 0.437 * _TURN  # a shaft with two flats has less than half of its
 _BLEND = 0.537  # radians: a gentler crease at a rim may be within a doubly curved surface
 
 
-def find_cylinders(outlines: Outlines) -> list[Round]:
+def find_cylinders(outlines: Outlines) -> tuple[list[Round], list[Round]]:
+    """All of them, and those among them that lack much of their wall, as a thread's crest does."""
     found = find_arcs(outlines) if len(outlines.gentle.angle) > 3 else []
     if not found:
-        return []
+        return [], []
     arcs = _joined(found)
     strips, order = Groups.of_labels(arcs.arc)
     own, facet = arcs.cylinders[strips.label], arcs.facet[order]
@@ -66,7 +69,7 @@ def _wholes(arcs: Cylinders, low: Floats, high: Floats, hole: Bools) -> Ints:
 
 def _rounds(
     outlines: Outlines, arcs: Arcs, whole: Ints, cylinders: Cylinders, hole: Bools
-) -> list[Round]:
+) -> tuple[list[Round], list[Round]]:
     strips, order = Groups.of_labels(whole)
     own, facet, span = cylinders[strips.label], arcs.facet[order], arcs.span[order]
     kept = _encircles(own, strips, arcs.sides[order, 0], arcs.sides[order, 1], span)
@@ -77,9 +80,12 @@ def _rounds(
     root = radius * np.cos(strips.most(span) / 2)
     start = cylinders.centre + low[:, None] * cylinders.axis
     sizes = np.stack([high - low, radius, root], axis=1).tolist()
-    return [
-        Round(bool(hole[k]), start[k], cylinders.axis[k], *sizes[k]) for k in np.flatnonzero(kept)
-    ]
+    rows = np.flatnonzero(kept)
+    rounds = [Round(bool(hole[k]), start[k], cylinders.axis[k], *sizes[k]) for k in rows]
+    wall = strips.sum(outlines.facets.area[facet])
+    broken = wall < 0.77 * np.minimum(strips.sum(span), _TURN) * radius * (high - low)
+    broken &= strips.sum(span) > 0.93 * _TURN
+    return rounds, list(compress(rounds, broken[rows]))
 
 
 def _encircles(own: Cylinders, strips: Groups, one: Floats, other: Floats, span: Floats) -> Bools:
