@@ -16,7 +16,7 @@ from trimesh import Trimesh
 
 from zap import Options
 from zap.bench.cases import Case
-from zap.bench.run import Job, run_cases
+from zap.bench.run import BenchSettings, run_cases
 
 SIZES = [(30, 30_000), (30, 300_000), (100, 1_000_000), (300, 300_000), (300, 3_000_000)]
 
@@ -54,7 +54,7 @@ def main():
         with tempfile.TemporaryDirectory() as scratch:
             source = Path(scratch, "rack")
             total = write(source, parts, triangles)
-            job = Job(Options(units="mm"), Path(scratch, "plans"), check=False)
+            job = BenchSettings(Options(units="mm"), Path(scratch, "plans"), check=False)
             (row,) = run_cases([Case("rack", source)], job, workers=1)
         cost = f"{row.seconds:.1f} s | {row.megabytes:.0f} MB"
         print(f"| {parts} | {total:,} | {row.outcome} | {cost} |", flush=True)

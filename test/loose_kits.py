@@ -4,7 +4,7 @@ import trimesh
 from shapes import assemble, box, rod
 
 from zap.assembly.read.kit import Kit
-from zap.bench.recovery import Judge, thrown
+from zap.bench.recovery import GroundTruth, thrown
 from zap.deadline import Deadline
 from zap.loose.infer import infer
 from zap.options import Options
@@ -22,7 +22,7 @@ def recovered(truth, seed=0):
     """Throw the parts about. Gives the inference, and the rank of the truth among its choices."""
     kit, true = thrown(truth, seed)
     inference, _ = infer(Kit(kit), Options(), Deadline())
-    judge = Judge(true, 0.01 * truth.size)
+    judge = GroundTruth(true, 0.01 * truth.size)
     return inference, judge.rank([judge.posed(kit, choice) for choice in inference.choices])
 
 

@@ -14,7 +14,7 @@ from zap.cell.load import load_cell
 from zap.cli.main import main
 from zap.commission import board, tools
 from zap.commission.fits import BadFit, apart
-from zap.commission.handeye import View, fit_cameras
+from zap.commission.handeye import BoardView, fit_cameras
 from zap.commission.rig import disturbed
 from zap.commission.touches import Touch, fit_touches, spots
 from zap.robot.collision import Collider
@@ -39,7 +39,7 @@ def views(count=14, tilt=0.3, scale=1.0, slip=0.0):
         pixels = camera.project((camera.pose @ pose).apply(POINTS * scale))[:, :2]
         grip = tools.HELD @ tools.FACE @ Pose(slip * (index > count / 2))
         corners = board.Corners(POINTS, random.normal(pixels, 0.1), pose)
-        yield View(CELL.cameras[0], camera.pose @ pose @ grip.inverse(), corners)
+        yield BoardView(CELL.cameras[0], camera.pose @ pose @ grip.inverse(), corners)
 
 
 def touches(lean=0.5, spoiled=None, by=(0, 0, 0)):

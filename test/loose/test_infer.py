@@ -7,7 +7,7 @@ from shapes import assemble, box, rod, twisted
 
 from zap.assembly.pose import Pose
 from zap.assembly.read.kit import Kit
-from zap.bench.recovery import Judge, thrown
+from zap.bench.recovery import GroundTruth, thrown
 from zap.deadline import Deadline
 from zap.examples import example
 from zap.loose.infer import Unplaceable, infer
@@ -23,7 +23,7 @@ def test_examples_are_recovered_without_doubt(name):
 
 def test_the_judge_refuses_a_part_that_is_two_percent_off():
     _, truth = thrown(example("lamp"), 0)
-    judge = Judge(truth, 0.01 * truth.size)
+    judge = GroundTruth(truth, 0.01 * truth.size)
     inference, _ = infer(Kit(truth), Options(), Deadline())
     right = inference.choices[0]
     wrong = replace(right, poses=(Pose(0.02 * truth.size) @ right.poses[0], *right.poses[1:]))

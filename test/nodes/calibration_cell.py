@@ -8,7 +8,7 @@ from types import SimpleNamespace
 
 from zap.cell.load import load_cell
 from zap.commission.rig import Rig, disturbed
-from zap.commission.station import Request
+from zap.commission.station import Instruction
 from zap.nodes import executor, sim_cell
 from zap.nodes.__main__ import main
 from zap.nodes.common import calibration
@@ -20,7 +20,7 @@ ask, start = calibration.Caller.ask, sim_cell.SimCellNode.__init__
 
 class WithPaddle(robot.SimulatedRobot):
     def finger_motion(self, gap, force):
-        rig.ask(Request("give", ""))
+        rig.ask(Instruction("give", ""))
         rig.move(gap, force)
         yield True
 

@@ -21,7 +21,7 @@ from zap.robot.execution.timing import JOINT_SPEED, timed
 from zap.robot.kinematics import Kinematics
 from zap.robot.model import LINKS, hand_meshes, pad_reach, robot_spec
 from zap.robot.planning.fixture import fixture_for, manifold_of
-from zap.robot.planning.motion import Motions, Payload
+from zap.robot.planning.motion import GripperLoad, Motions
 from zap.robot.planning.ready import for_robot
 
 CELL = load_cell()
@@ -61,12 +61,12 @@ def test_a_transit_goes_round_a_thin_wall_at_reduced_speed():
     start = np.array([-1.2, -1.5, 1.9, -1.97, -1.57, 0])
     end = start * (-0.7, 1, 1, 1, 1, 1)
     wall = World({"wall": cells.block(Pose(0.6, 0, 0.42), (0.5, 0.0001, 0.42))})
-    assert motions.blocked(wall, np.linspace(start, end, 200), Payload(0.08)).other == "wall"
-    corners = motions.transit(wall, start, end, Payload(0.08))
+    assert motions.blocked(wall, np.linspace(start, end, 200), GripperLoad(0.08)).other == "wall"
+    corners = motions.transit(wall, start, end, GripperLoad(0.08))
     assert corners[[0, -1]] == pytest.approx(np.array([start, end]))
     for index in range(len(corners) - 1):
         trajectory = timed(corners[index : index + 2])
-        assert motions.blocked(wall, trajectory.joints[::3], Payload(0.08)) is None
+        assert motions.blocked(wall, trajectory.joints[::3], GripperLoad(0.08)) is None
         assert np.abs(trajectory.velocities).max() <= JOINT_SPEED * 1.001
 
 

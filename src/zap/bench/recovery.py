@@ -14,7 +14,7 @@ from zap.assembly.model import Assembly, Mesh, Part
 from zap.assembly.pose import Pose
 from zap.assembly.read import read_assembly
 from zap.bench.cases import Case
-from zap.bench.run import Job
+from zap.bench.run import BenchSettings
 from zap.deadline import Deadline
 from zap.loose.compare import SAME, Posed, same
 from zap.loose.glb import to_glb
@@ -67,18 +67,18 @@ def thrown(assembly: Assembly, seed: int) -> tuple[Assembly, Assembly]:
     return Assembly("kit", loose), Assembly("kit", tuple(parts))
 
 
-def recover(case: Case, job: Job) -> Recovery:
+def recover(case: Case, settings: BenchSettings) -> Recovery:
     from zap import plan
 
-    original = read_assembly(case.source, job.options.units or case.units)
-    kit, truth = thrown(original, job.options.seed)
-    source = job.out / f"{Path(case.name).name}.glb"
+    original = read_assembly(case.source, settings.options.units or case.units)
+    kit, truth = thrown(original, settings.options.seed)
+    source = settings.out / f"{Path(case.name).name}.glb"
     source.parent.mkdir(parents=True, exist_ok=True)
     source.write_bytes(to_glb(kit))
     started = time.process_time()
-    result = plan(source, replace(job.options, units=None), out=source.with_suffix(""))
+    result = plan(source, replace(settings.options, units=None), out=source.with_suffix(""))
     row = Recovery(case, len(kit.parts), "no answer", seconds=time.process_time() - started)
-    judge, inference = Judge(truth, SAME * original.size), result.inference
+    judge, inference = GroundTruth(truth, SAME * original.size), result.inference
     row = replace(row, joints=len(judge.joints))
     if not inference or not inference.choices:
         return replace(row, remark=result.blocked.reason[:70] if result.blocked else "")
@@ -97,7 +97,7 @@ def recover(case: Case, job: Job) -> Recovery:
     )
 
 
-class Judge:
+class GroundTruth:
     """Compares answers with the true assembly, by the distance between their surfaces."""
 
     def __init__(self, truth: Assembly, tolerance: float) -> None:

@@ -35,22 +35,22 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Job:
+class BenchSettings:
     options: Options
     out: Path
     check: bool
 
 
-def run_cases(cases: list[Case], job: Job, workers: int) -> Iterator[Row]:
+def run_cases(cases: list[Case], settings: BenchSettings, workers: int) -> Iterator[Row]:
     """The rows, in the order of the cases."""
-    return isolated(_run, Row, cases, job, workers)
+    return isolated(_run, Row, cases, settings, workers)
 
 
 def isolated(
-    work: Callable[[Case, Job], T],
+    work: Callable[[Case, BenchSettings], T],
     failed: Callable[..., T],
     cases: list[Case],
-    job: Job,
+    settings: BenchSettings,
     workers: int,
 ) -> Iterator[T]:
     """`failed` makes a row from the case, its number of parts, an outcome and a `remark`."""
@@ -60,7 +60,7 @@ def isolated(
     def one(case: Case) -> T:
         try:
             with ProcessPoolExecutor(1, context) as process:
-                return process.submit(work, case, job).result()
+                return process.submit(work, case, settings).result()
         except ZapError as error:
             return failed(case, case.parts, "bad input", remark=str(error))
         except Exception as error:
@@ -70,10 +70,10 @@ def isolated(
         yield from threads.map(one, cases)
 
 
-def _run(case: Case, job: Job) -> Row:
+def _run(case: Case, settings: BenchSettings) -> Row:
     from zap import check_plan, plan, read_plan
 
-    options, folder = job.options, job.out / Path(case.name).name
+    options, folder = settings.options, settings.out / Path(case.name).name
     started = _cpu_seconds()
     result = plan(case.source, replace(options, units=options.units or case.units), out=folder)
     conditional = result.status == "conditional"
@@ -90,7 +90,7 @@ def _run(case: Case, job: Job) -> Row:
         verifier_calls=result.effort.verifier_calls,
         remark=result.blocked.reason if result.blocked else "",
     )
-    if job.check and result.level and (faults := check_plan(read_plan(folder)).faults):
+    if settings.check and result.level and (faults := check_plan(read_plan(folder)).faults):
         return replace(row, outcome="failed check", level=None, remark=str(faults[0]))
     return row
 

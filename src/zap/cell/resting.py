@@ -12,7 +12,7 @@ from zap.assembly.model import Mesh
 from zap.assembly.pose import Pose
 
 
-class Body(NamedTuple):
+class RigidBody(NamedTuple):
     """A mesh as a uniform solid. An open mesh counts as its convex hull."""
 
     volume: float
@@ -23,7 +23,7 @@ class Body(NamedTuple):
 
 
 @lru_cache(maxsize=512)
-def body_of(mesh: Mesh) -> Body:
+def body_of(mesh: Mesh) -> RigidBody:
     solid = trimesh.Trimesh(mesh.vertices, mesh.faces, process=False)
     if not solid.is_volume:
         solid = solid.convex_hull
@@ -35,7 +35,7 @@ def body_of(mesh: Mesh) -> Body:
     planes = hull.equations[largest_first] * (1, 1, 1, -1)
     _, distinct = np.unique(planes[:, :3].round(3) + 0.0, axis=0, return_index=True)
     corners = hull.points[hull.vertices]
-    return Body(solid.volume, center, solid.moment_inertia, corners, planes[np.sort(distinct)])
+    return RigidBody(solid.volume, center, solid.moment_inertia, corners, planes[np.sort(distinct)])
 
 
 def resting_directions(mesh: Mesh, slack: float = 0.0) -> Floats:

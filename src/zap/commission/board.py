@@ -21,7 +21,7 @@ _STEEPEST = np.cos(np.radians(55))
 _UNTIL = (cv2.TERM_CRITERIA_COUNT + cv2.TERM_CRITERIA_EPS, 40, 0.001)
 
 
-class Corners(NamedTuple):
+class BoardCorners(NamedTuple):
     points: Floats  # (n, 3): from the board's middle
     pixels: Floats  # (n, 2)
     pose: Pose  # of the board in the camera, from this picture alone
@@ -34,7 +34,7 @@ def picture(per_metre: int) -> NDArray[np.uint8]:
     return np.asarray(image, np.uint8)
 
 
-def find(frame: Frame) -> Corners | None:
+def find(frame: Frame) -> BoardCorners | None:
     """Nothing, unless the camera sees most of the board, and not edge-on."""
     grey, lens = cv2.cvtColor(frame.color, cv2.COLOR_RGB2GRAY), frame.camera.intrinsics
     found, ids, _, _ = cv2.aruco.CharucoDetector(_board()).detectBoard(grey)
@@ -52,7 +52,7 @@ def find(frame: Frame) -> Corners | None:
     _, turn, shift = cv2.solvePnP(points, pixels, matrix, np.zeros(5), flags=cv2.SOLVEPNP_IPPE)
     pose = Pose(*shift.ravel().tolist(), *Rotation.from_rotvec(turn.ravel()).as_quat().tolist())
     facing = pose.rotation[:, 2] @ unit(pose.position) > _STEEPEST
-    return Corners(points, np.asarray(pixels, np.float64), pose) if facing else None
+    return BoardCorners(points, np.asarray(pixels, np.float64), pose) if facing else None
 
 
 @cache

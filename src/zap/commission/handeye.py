@@ -14,7 +14,7 @@ from zap.arrays import Floats, norm
 from zap.assembly.pose import Pose
 from zap.cell.camera import Camera
 from zap.cell.model import Cell
-from zap.commission.board import Corners
+from zap.commission.board import BoardCorners
 from zap.commission.fits import BadFit, Residual, apart, rms
 
 FEWEST_VIEWS = 8
@@ -28,10 +28,10 @@ _CAUSES = (
 )
 
 
-class View(NamedTuple):
+class BoardView(NamedTuple):
     camera: Camera  # with its driver's intrinsics, and the pose that is to be corrected
     gripper: Pose
-    corners: Corners
+    corners: BoardCorners
 
     @property
     def grip(self) -> Pose:
@@ -39,7 +39,7 @@ class View(NamedTuple):
         return self.gripper.inverse() @ self.camera.pose @ self.corners.pose
 
 
-def fit_cameras(cell: Cell, views: Sequence[View]) -> tuple[Cell, list[Residual]]:
+def fit_cameras(cell: Cell, views: Sequence[BoardView]) -> tuple[Cell, list[Residual]]:
     names = [camera.name for camera in cell.cameras]
     owners = np.array([names.index(view.camera.name) for view in views], int)
     for name, count in zip(names, np.bincount(owners, minlength=len(names)), strict=True):
@@ -70,7 +70,7 @@ def fit_cameras(cell: Cell, views: Sequence[View]) -> tuple[Cell, list[Residual]
     return replace(cell, cameras=tuple(cameras)), residuals
 
 
-def _miss(view: View, camera: Camera, grip: Pose, scale: Floats) -> Floats:
+def _miss(view: BoardView, camera: Camera, grip: Pose, scale: Floats) -> Floats:
     """(n, 2): from each corner as it was seen to where it should be, in metres at the board."""
     points = (view.gripper @ grip).apply(view.corners.points * (*scale, 1))
     metres_per_pixel = view.corners.pose.z / camera.intrinsics.fx

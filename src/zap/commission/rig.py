@@ -17,7 +17,7 @@ from zap.cell.camera import Frame
 from zap.cell.model import Cell
 from zap.commission import board, tools
 from zap.commission.fits import apart
-from zap.commission.station import Request
+from zap.commission.station import Instruction
 from zap.commission.touches import Spot, spots
 from zap.errors import InputError
 from zap.robot.collision import furniture
@@ -102,7 +102,7 @@ class Rig:
         frames = self._cameras.capture(self._posed())
         return tuple(replace(f, camera=replace(f.camera, pose=Pose())) for f in frames)
 
-    def ask(self, request: Request) -> bool:
+    def ask(self, request: Instruction) -> bool:
         self._offered |= request.action == "give"
         if request.spot:
             self.joints = self._touching(request.spot)

@@ -10,7 +10,7 @@ from zap.cell.camera import Camera
 from zap.cell.model import Cell
 from zap.commission import board
 from zap.commission.fits import BadFit
-from zap.commission.handeye import View
+from zap.commission.handeye import BoardView
 from zap.commission.station import TRIES, Station
 from zap.commission.tools import FACE, HELD, TURNED
 from zap.commission.tour import Tour
@@ -32,7 +32,7 @@ _GO = (
 )
 
 
-def show_board(cell: Cell, station: Station, step: bool = False) -> list[View]:
+def show_board(cell: Cell, station: Station, step: bool = False) -> list[BoardView]:
     """`step` asks before each motion, rather than once."""
     tour = Tour(cell, Deadline(cancel=station.cancel))
     if obstacle := tour.obstacle(tour.kinematics.park):
@@ -66,9 +66,9 @@ class _Show:
         self._cell, self._station, self._tour, self._step = cell, station, tour, step
         self._arm, self._cameras = devices.arm, devices.cameras
         self._drive = Drive(devices.arm, tour.kinematics, station.cancel)
-        self._views: list[View] = []
+        self._views: list[BoardView] = []
 
-    def run(self) -> list[View]:
+    def run(self) -> list[BoardView]:
         self._arm.expect(self._tour.scene)
         for camera in self._cell.cameras:
             self._show(camera)
@@ -105,7 +105,7 @@ class _Show:
             raise Stopped("grasp_failed", "the gripper no longer holds the paddle")
         self._drive.transit(corners)
 
-    def _look(self) -> Iterator[View]:
+    def _look(self) -> Iterator[BoardView]:
         self._station.steady()  # lets the arm stop ringing
         if (joints := self._station.steady()) is None:
             return
@@ -113,7 +113,9 @@ class _Show:
         for frame in self._cameras.capture():
             if corners := board.find(frame):
                 name, lens = frame.camera.name, frame.camera.intrinsics
-                view = View(replace(self._cell.camera(name), intrinsics=lens), gripper, corners)
+                view = BoardView(
+                    replace(self._cell.camera(name), intrinsics=lens), gripper, corners
+                )
                 # Such a camera is not where the motions avoid it, so they end here.
                 if (off := norm(view.grip.position - _GRIPS[0].position)) > _LOST:
                     raise BadFit(

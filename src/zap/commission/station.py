@@ -23,7 +23,7 @@ _FORCE, _OPEN = 60.0, 0.03  # N, and the gap that takes a handle
 _SETTLE, _STILL = 30, 5e-4  # readings, and radians
 
 
-class Request(NamedTuple):
+class Instruction(NamedTuple):
     action: Action
     text: str
     spot: Spot | None = None
@@ -35,7 +35,7 @@ class Request(NamedTuple):
 
 
 class Operator(Protocol):
-    def ask(self, request: Request) -> bool:
+    def ask(self, request: Instruction) -> bool:
         """True once it is done and agreed to. False ends the calibration."""
         ...
 
@@ -63,7 +63,7 @@ class Station:
         return cls(operator, lambda: devices.gripper, joints, lambda: devices)
 
     def ask(self, action: Action, text: str, spot: Spot | None = None) -> None:
-        if not self.operator.ask(Request(action, text, spot)) or self.cancel.is_set():
+        if not self.operator.ask(Instruction(action, text, spot)) or self.cancel.is_set():
             raise Stopped("cancelled", "the calibration was cancelled")
 
     def steady(self) -> Floats | None:

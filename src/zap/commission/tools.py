@@ -14,7 +14,7 @@ from zap.cell.model import block
 from zap.commission import board
 from zap.robot.model import PAD, pad_reach
 from zap.robot.planning.fixture import mesh_of
-from zap.robot.planning.motion import Payload
+from zap.robot.planning.motion import GripperLoad
 
 HANDLE = 0.01  # thick, between the pads
 BALL = 0.005  # its radius
@@ -43,11 +43,11 @@ def pointer() -> Mesh:
 
 
 @cache
-def paddle_load() -> Payload:
+def paddle_load() -> GripperLoad:
     """What motions keep clear, wherever in the fingers the paddle sits."""
     length = _NECK + board.SHEET[1] + _PLAY
     room = block(Pose(z=length), (HANDLE + 2 * _PLAY, board.SHEET[0] + 2 * _PLAY, length))
-    return Payload(HANDLE, room.mesh, (HELD @ room.pose).matrix)
+    return GripperLoad(HANDLE, room.mesh, (HELD @ room.pose).matrix)
 
 
 def _handle(shoulder: float) -> Manifold:

@@ -6,9 +6,9 @@ It picks among the choices. It never adds one, renumbers them or removes a doubt
 from collections.abc import Sequence
 
 from zap.deadline import Deadline
+from zap.loose.beam import MARGIN
 from zap.loose.infer import Candidate
 from zap.loose.picture import draw
-from zap.loose.wholes import MARGIN
 from zap.options import Options
 from zap.vlm.briefing import as_data, describe
 from zap.vlm.client import Unusable, one_line

@@ -61,9 +61,9 @@ def pairings(
     centres = np.array([part.centre for part in first])
     others = np.array([part.centre for part in second])
     unlike = np.array([[a.piece is not b.piece for b in second] for a in first])
-    for twin in (part for part in second if part.piece is root.piece):
-        for symmetry in _symmetries(root, twin, centres, others):
-            motion = root.pose @ symmetry @ inverse(twin.pose)
+    for copy in (part for part in second if part.piece is root.piece):
+        for symmetry in _symmetries(root, copy, centres, others):
+            motion = root.pose @ symmetry @ inverse(copy.pose)
             costs = norm(centres[:, None] - moved(motion, others)) + 1e6 * unlike
             yield [
                 (first[i], second[j]._replace(pose=motion @ second[j].pose))
@@ -71,7 +71,7 @@ def pairings(
             ]
 
 
-def _symmetries(root: Posed, twin: Posed, centres: Floats, others: Floats) -> Iterator[Floats]:
+def _symmetries(root: Posed, copy: Posed, centres: Floats, others: Floats) -> Iterator[Floats]:
     """Those of the root. If it is round, also the turns that line up its outermost neighbour."""
     symmetry = root.piece.symmetry
     yield from (pose.matrix for pose in symmetry.poses(24))
@@ -82,6 +82,6 @@ def _symmetries(root: Posed, twin: Posed, centres: Floats, others: Floats) -> It
     own = moved(inverse(root.pose @ hub), centres)
     x, y, _ = own[norm(own[:, :2]).argmax()]
     for flip in symmetry.poses(1):
-        theirs = moved(inverse(hub) @ flip.matrix @ inverse(twin.pose), others)
+        theirs = moved(inverse(hub) @ flip.matrix @ inverse(copy.pose), others)
         for angle in np.arctan2(y, x) - np.arctan2(theirs[:, 1], theirs[:, 0]):
             yield hub @ turn(angle) @ inverse(hub) @ flip.matrix

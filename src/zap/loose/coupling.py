@@ -26,7 +26,7 @@ _TOOTH = 0.067  # radians: more than the backlash of common gears, and less than
 _ALONG, _DOWN = np.linspace(-0.4, 0.4, 5), np.linspace(0.05, 0.95, 7)
 
 
-class Link(NamedTuple):
+class Engagement(NamedTuple):
     """Two features that are engaged. The frame's z is the way that they slide."""
 
     frame: Floats
@@ -36,16 +36,16 @@ class Link(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Fit:
+class PairScore:
     """Two parts at a relative pose. The links are in the first part's frame."""
 
     score: float = 0.0
-    links: tuple[Link, ...] = ()
+    links: tuple[Engagement, ...] = ()
     overlaps: bool = False
     grazes: bool = False  # the overlap is slight, like that of gears out of mesh
 
 
-APART = Fit()
+APART = PairScore()
 
 
 class Coupling:
@@ -69,14 +69,14 @@ class Coupling:
         self._bearing = 0.2 if self._has_nut else 1.0
         self._counted = [_is_counted(first, a, second, b) for a, b in self.pairs]
 
-    def judge(self, pose: Floats) -> Fit:
+    def judge(self, pose: Floats) -> PairScore:
         back = inverse(pose)
         sides = [(self.second, self.first, pose), (self.first, self.second, back)]
         sides, touching = sides if self.second.area <= self.first.area else sides[::-1], []
         for side in sides:
             met = meeting(*side)
             if met.inside:
-                return Fit(overlaps=True, grazes=met.inside < _GRAZE)
+                return PairScore(overlaps=True, grazes=met.inside < _GRAZE)
             touching.append(met.touching)
         found = self._engaged(pose)
         found += [_in_slot(slot, self.second, back, slot.frame) for slot in self._slots[0]]
@@ -91,7 +91,7 @@ class Coupling:
             score += SUNK * _sunk(smaller, touching[0], axis)
         if len(links) - len(filled) > 1:
             score += FLUSH * self._flush(pose, next(k.frame for k in links if not k.filled))
-        return Fit(float(score), links)
+        return PairScore(float(score), links)
 
     def meshes(self, pose: Floats, own_pivot: Floats, pivot: Floats) -> bool:
         """Whether the two turn on parallel axes, and the second cannot turn without the first."""
@@ -110,14 +110,16 @@ class Coupling:
         ports = other.prisms + other.flats
         return [s for s in own.slots if any(next(tongues(p, s, self.slack), None) for p in ports)]
 
-    def _engaged(self, pose: Floats) -> list[tuple[float, Link]]:
+    def _engaged(self, pose: Floats) -> list[tuple[float, Engagement]]:
         if not self.pairs:
             return []
         own, other = self.frames[:, 0, :3], (pose @ self.frames[:, 1])[:, :3]
         axes, offsets = own[..., 2], other[..., 3] - own[..., 3]
         cosines, heights = dot(axes, other[..., 2]), dot(axes, offsets)
         in_line = (np.abs(cosines) > 0.999) & (norm(offsets - heights[:, None] * axes) < self._play)
-        best: dict[Port, tuple[float, Link]] = {}  # one wall may have been measured in two ways
+        best: dict[
+            Port, tuple[float, Engagement]
+        ] = {}  # one wall may have been measured in two ways
         for row in np.flatnonzero(in_line):
             a, b = self.pairs[row]
             low, high = sorted((heights[row], heights[row] - cosines[row] * b.depth))
@@ -132,7 +134,7 @@ class Coupling:
                 value = ALIGNED_HOLES * self._bearing * (shared > -a.width / 2)
             female = b if a.male else a
             if value > best.get(female, (0.0,))[0]:
-                best[female] = value, Link(a.frame, a.round or b.round, filled, shared)
+                best[female] = value, Engagement(a.frame, a.round or b.round, filled, shared)
         return list(best.values())
 
 
@@ -161,9 +163,9 @@ def _alike_holes(a: Port, b: Port) -> bool:
     return a.kind == b.kind == "hole" and abs(a.length - b.length) <= clearance(a.length)
 
 
-def _in_slot(slot: Port, other: Piece, pose: Floats, frame: Floats) -> tuple[float, Link]:
+def _in_slot(slot: Port, other: Piece, pose: Floats, frame: Floats) -> tuple[float, Engagement]:
     """The share of the slot's length in which `other` comes close to both walls."""
-    link = Link(frame[:, [1, 2, 0, 3]], round=False, filled=True)
+    link = Engagement(frame[:, [1, 2, 0, 3]], round=False, filled=True)
     seen = pose @ slot.frame
     along, down = np.meshgrid(_ALONG * slot.length, -_DOWN * slot.depth)
     middles = moved(seen, np.stack([along, np.zeros_like(along), down], axis=-1))

@@ -1,4 +1,4 @@
-"""What the joints of a whole leave open: parts that can turn or slide where they are."""
+"""What the joints of a hypothesis leave open: parts that can turn or slide where they are."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -7,9 +7,9 @@ import numpy as np
 
 from zap.arrays import Floats, cross, norm
 from zap.bitsets import members
-from zap.loose.board import Board, Joint, islands
 from zap.loose.piece import Piece
 from zap.loose.ports import inverse, moved, shift, turn
+from zap.loose.space import Joint, SearchSpace, islands
 
 _SWING = 0.21  # radians
 FLATS = 0.17  # of the radius: a little more than a hexagon lacks of a circle
@@ -17,7 +17,7 @@ FLATS = 0.17  # of the radius: a little more than a hexagon lacks of a circle
 
 @dataclass(frozen=True)
 class Freedom:
-    """Parts are indices into the whole's places."""
+    """Parts are indices into the hypothesis's places."""
 
     spinning: dict[int, Floats] = field(default_factory=dict)  # like bolts; each with its own axis
     swinging: set[int] = field(default_factory=set)  # these would make a different product
@@ -26,23 +26,23 @@ class Freedom:
     unfastened: set[int] = field(default_factory=set)  # placed by empty holes alone
 
 
-def freedom_of(board: Board, places: Sequence[int], tolerance: float) -> Freedom:
-    joints, freedom = board.joints(places), Freedom()
-    for frame, group in hinged(board, places, tolerance):
+def freedom_of(space: SearchSpace, places: Sequence[int], tolerance: float) -> Freedom:
+    joints, freedom = space.joints(places), Freedom()
+    for frame, group in hinged(space, places, tolerance):
         first, *others = members(group)
-        piece = board.piece(places[first])
-        _, _, axis, point = (board.places[places[first]].back @ frame)[:3].T
+        piece = space.piece(places[first])
+        _, _, axis, point = (space.places[places[first]].back @ frame)[:3].T
         if not others and piece.is_balanced(point, axis):
             freedom.spinning[first] = axis
             if not _is_nearly_round(piece, point, axis, tolerance):
                 freedom.swinging.add(first)
-        elif any(_can_move(board, places, group, frame, turn(a)) for a in (_SWING, -_SWING)):
+        elif any(_can_move(space, places, group, frame, turn(a)) for a in (_SWING, -_SWING)):
             freedom.swinging.update(members(group))
-    axles = loose_axles(board, places, tolerance)
+    axles = loose_axles(space, places, tolerance)
     freedom.centred.update(index for index, move in axles if norm(move) < tolerance / 2)
     for frame, groups in _rails(len(places), joints):
         for group in groups[1:]:
-            if _can_slide(board, places, group, frame, tolerance):
+            if _can_slide(space, places, group, frame, tolerance):
                 freedom.sliding.update(members(group))
     freedom.sliding.difference_update(freedom.centred)
     for group in islands(len(places), (joint for joint in joints if joint.link.filled))[1:]:
@@ -50,10 +50,12 @@ def freedom_of(board: Board, places: Sequence[int], tolerance: float) -> Freedom
     return freedom
 
 
-def hinged(board: Board, places: Sequence[int], tolerance: float) -> Iterator[tuple[Floats, int]]:
+def hinged(
+    space: SearchSpace, places: Sequence[int], tolerance: float
+) -> Iterator[tuple[Floats, int]]:
     """Each group of parts whose angle about the z of a frame shows, but is set by no joint."""
-    for frame, groups in _hinges(len(places), board.joints(places), tolerance):
-        shaped = [g for g in groups if not _is_round(board, places, g, frame, tolerance)]
+    for frame, groups in _hinges(len(places), space.joints(places), tolerance):
+        shaped = [g for g in groups if not _is_round(space, places, g, frame, tolerance)]
         yield from ((frame, group) for group in shaped[1:])
 
 
@@ -66,12 +68,12 @@ def _is_nearly_round(piece: Piece, point: Floats, axis: Floats, tolerance: float
 
 
 def loose_axles(
-    board: Board, places: Sequence[int], tolerance: float
+    space: SearchSpace, places: Sequence[int], tolerance: float
 ) -> Iterator[tuple[int, Floats]]:
     """Axles that are alike at both ends and can slide, each with the move that centres it."""
-    joints = board.joints(places)
+    joints = space.joints(places)
     for index, number in enumerate(places):
-        place, piece = board.places[number], board.piece(number)
+        place, piece = space.places[number], space.piece(number)
         own = [joint for joint in joints if index in joint[:2]]
         if not own or not any(port.kind == "shaft" and port.through for port in piece.prisms):
             continue
@@ -80,16 +82,16 @@ def loose_axles(
         in_line = all(k.round and _in_line(inverse(frame) @ k.frame, tolerance) for *_, k in own)
         if not (in_line and (piece.symmetry.rotations @ axis @ axis < -0.99).any()):
             continue
-        mouths = [m for i, j, _ in own for m in _mouths(board, places[i + j - index], frame)]
-        if mouths and _can_slide(board, places, 1 << index, frame, tolerance):
+        mouths = [m for i, j, _ in own for m in _mouths(space, places[i + j - index], frame)]
+        if mouths and _can_slide(space, places, 1 << index, frame, tolerance):
             heights = moved(place.back, np.array(mouths)) @ axis
             yield index, (heights.min() + heights.max()) / 2 * frame[:3, 2]
 
 
-def _mouths(board: Board, number: int, frame: Floats) -> Iterator[Floats]:
+def _mouths(space: SearchSpace, number: int, frame: Floats) -> Iterator[Floats]:
     """Of the part's holes that are on the z of the frame."""
-    place = board.places[number]
-    for port in board.piece(number).prisms:
+    place = space.places[number]
+    for port in space.piece(number).prisms:
         if port.kind == "hole" and _in_line(
             inverse(frame) @ place.pose @ port.frame, port.width / 2
         ):
@@ -123,26 +125,28 @@ def _in_line(frame: Floats, tolerance: float) -> bool:
 
 
 def _is_round(
-    board: Board, places: Sequence[int], group: int, frame: Floats, tolerance: float
+    space: SearchSpace, places: Sequence[int], group: int, frame: Floats, tolerance: float
 ) -> bool:
-    for place in (board.places[places[index]] for index in members(group)):
+    for place in (space.places[places[index]] for index in members(group)):
         _, _, axis, point = (place.back @ frame)[:3].T
-        if not board.pieces[place.kind].is_round(point, axis, tolerance / 2):
+        if not space.pieces[place.kind].is_round(point, axis, tolerance / 2):
             return False
     return True
 
 
-def _can_slide(board: Board, places: Sequence[int], group: int, frame: Floats, far: float) -> bool:
-    return all(_can_move(board, places, group, frame, shift(z=z)) for z in (far, -far))
+def _can_slide(
+    space: SearchSpace, places: Sequence[int], group: int, frame: Floats, far: float
+) -> bool:
+    return all(_can_move(space, places, group, frame, shift(z=z)) for z in (far, -far))
 
 
 def _can_move(
-    board: Board, places: Sequence[int], group: int, frame: Floats, motion: Floats
+    space: SearchSpace, places: Sequence[int], group: int, frame: Floats, motion: Floats
 ) -> bool:
     """Whether the group is clear of the rest after `motion`, which is given in `frame`."""
     still = [place for index, place in enumerate(places) if not group >> index & 1]
     for index in members(group):
-        there = board.shifted(places[index], frame @ motion @ inverse(frame))
-        if any(board.fit(there, other).overlaps for other in still):
+        there = space.shifted(places[index], frame @ motion @ inverse(frame))
+        if any(space.scored(there, other).overlaps for other in still):
             return False
     return True

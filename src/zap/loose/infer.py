@@ -13,24 +13,24 @@ from zap.assembly.pose import Pose
 from zap.assembly.read.kit import Kit
 from zap.deadline import Deadline
 from zap.errors import InputError
-from zap.loose.board import Board
+from zap.loose.beam import MARGIN, BeamSearch, Hypothesis
 from zap.loose.compare import SAME, Posed, misplaced, same, size_of
 from zap.loose.finish import centred, eased, pointed
 from zap.loose.freedom import Freedom, freedom_of
 from zap.loose.piece import pieces_of
 from zap.loose.pins import Pins
 from zap.loose.ports import inverse
-from zap.loose.wholes import MARGIN, Search, Whole
+from zap.loose.space import SearchSpace
 from zap.options import Options
 from zap.twin.verifier import Twin
 from zap.words import listing
 
 MAX_CHOICES = 4
-_MAX_TRIED = 6  # wholes that IDA is asked about
+_MAX_TRIED = 6  # hypotheses that IDA is asked about
 
 
 class Unplaceable(Exception):
-    """The parts make no whole."""
+    """The parts make no assembly."""
 
     def __init__(self, parts: Sequence[str], reason: str) -> None:
         self.blocked = Blocked("pose", tuple(parts), reason)
@@ -38,7 +38,7 @@ class Unplaceable(Exception):
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
-    """A whole, with a name for each of its places."""
+    """A hypothesis, with a name for each of its places."""
 
     score: float
     names: tuple[str, ...]
@@ -53,15 +53,17 @@ class Candidate:
 
 def infer(kit: Kit, options: Options, deadline: Deadline) -> tuple[Inference, list[Candidate]]:
     """The same kit always gives the same choices, so that a user can accept one by number."""
-    board = Board(pieces_of(kit.assembly.parts, deadline), deadline)
-    pins = Pins(board, kit.pins)
-    finder = Search(board, pins)
-    wholes = finder.run()
-    _require_whole(board, pins, wholes[0])
+    space = SearchSpace(pieces_of(kit.assembly.parts, deadline), deadline)
+    pins = Pins(space, kit.pins)
+    finder = BeamSearch(space, pins)
+    hypotheses = finder.run()
+    _require_whole(space, pins, hypotheses[0])
     kept: list[Candidate] = []
     refused: list[Candidate] = []
-    wholes = [whole for whole in wholes if len(pins.met(whole.places)) == len(pins.all)]
-    for candidate in _distinct(kit.assembly, board, wholes):
+    hypotheses = [
+        hypothesis for hypothesis in hypotheses if len(pins.met(hypothesis.places)) == len(pins.all)
+    ]
+    for candidate in _distinct(kit.assembly, space, hypotheses):
         # A rival is a doubt with or without an order, so it is planned only if it is chosen.
         passes = kept or _has_order(candidate.assembly, options, deadline)
         (kept if passes else refused).append(candidate)
@@ -74,9 +76,9 @@ def infer(kit: Kit, options: Options, deadline: Deadline) -> tuple[Inference, li
     return Inference(choices, 1, ambiguous=bool(doubts), doubts=tuple(doubts)), kept
 
 
-def _require_whole(board: Board, pins: Pins, best: Whole) -> None:
-    placed = _names(board, best.places) if len(best.places) > 1 else ()
-    if left := [name for piece in board.pieces for name in piece.names if name not in placed]:
+def _require_whole(space: SearchSpace, pins: Pins, best: Hypothesis) -> None:
+    placed = _names(space, best.places) if len(best.places) > 1 else ()
+    if left := [name for piece in space.pieces for name in piece.names if name not in placed]:
         one = len(left) == 1
         raise Unplaceable(
             left,
@@ -90,32 +92,36 @@ def _require_whole(board: Board, pins: Pins, best: Whole) -> None:
         raise Unplaceable((part, to), reason)
 
 
-def _names(board: Board, places: Sequence[int]) -> tuple[str, ...]:
-    unused = [iter(piece.names) for piece in board.pieces]
-    return tuple(next(unused[board.places[place].kind]) for place in places)
+def _names(space: SearchSpace, places: Sequence[int]) -> tuple[str, ...]:
+    unused = [iter(piece.names) for piece in space.pieces]
+    return tuple(next(unused[space.places[place].kind]) for place in places)
 
 
-def _distinct(loose: Assembly, board: Board, wholes: Sequence[Whole]) -> Iterator[Candidate]:
-    """Wholes that differ only by symmetry, by identical parts or by a bolt's angle are one."""
+def _distinct(
+    loose: Assembly, space: SearchSpace, hypotheses: Sequence[Hypothesis]
+) -> Iterator[Candidate]:
+    """Hypotheses that differ only by symmetry, by identical parts or by a bolt's angle are one."""
     seen: list[Candidate] = []
-    tolerance = SAME * size_of(_posed(board, wholes[0].places))
-    for number, whole in enumerate((wholes[0], *wholes)):  # other angles of arms are choices too
-        board.deadline.check()
-        places = pointed(board, centred(board, whole.places, tolerance), tolerance, not number)
-        parts = _posed(board, places)
+    tolerance = SAME * size_of(_posed(space, hypotheses[0].places))
+    for number, hypothesis in enumerate(
+        (hypotheses[0], *hypotheses)
+    ):  # other angles of arms are choices too
+        space.deadline.check()
+        places = pointed(space, centred(space, hypothesis.places, tolerance), tolerance, not number)
+        parts = _posed(space, places)
         if any(same(other.parts, parts, tolerance) for other in seen):
             continue
-        freedom, names = freedom_of(board, places, tolerance), _names(board, places)
-        poses = enumerate(eased(board, places))
+        freedom, names = freedom_of(space, places, tolerance), _names(space, places)
+        poses = enumerate(eased(space, places))
         parts = [Posed(parts[i].piece, pose, freedom.spinning.get(i)) for i, pose in poses]
-        joints = frozenset((names[i], names[j]) for i, j, _ in board.joints(places))
+        joints = frozenset((names[i], names[j]) for i, j, _ in space.joints(places))
         assembly = _assembled(loose, dict(zip(names, parts, strict=True)))
-        seen.append(Candidate(whole.score, names, tuple(parts), freedom, joints, assembly))
+        seen.append(Candidate(hypothesis.score, names, tuple(parts), freedom, joints, assembly))
         yield seen[-1]
 
 
-def _posed(board: Board, places: Sequence[int]) -> list[Posed]:
-    return [Posed(board.piece(place), board.places[place].pose) for place in places]
+def _posed(space: SearchSpace, places: Sequence[int]) -> list[Posed]:
+    return [Posed(space.piece(place), space.places[place].pose) for place in places]
 
 
 def _assembled(loose: Assembly, parts: dict[str, Posed]) -> Assembly:

@@ -67,10 +67,10 @@ def find_mates(coupling: Coupling, used: set[Port], most: int, deadline: Deadlin
             break
         seen.add(key)
         for pose, rail in _seats(coupling, trial):
-            fit = coupling.judge(pose)
-            if fit.links or (fit.grazes and trial.pivot is not None):
+            scored = coupling.judge(pose)
+            if scored.links or (scored.grazes and trial.pivot is not None):
                 mates.setdefault(
-                    second.keys(pose[None])[0], (fit.score, Mate(pose, trial.pivot, rail))
+                    second.keys(pose[None])[0], (scored.score, Mate(pose, trial.pivot, rail))
                 )
     best = sorted(mates.values(), key=lambda each: -each[0])
     # A pattern of holes also gives a great many poor mates, with one pair of them in line.

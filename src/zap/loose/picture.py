@@ -10,7 +10,7 @@ from zap.arrays import Floats, norm, unit
 from zap.assembly.model import Assembly
 from zap.geometry.axes import frame_towards
 from zap.geometry.features import measure
-from zap.perception.shape import shape_of
+from zap.perception.viewed import viewed_mesh
 from zap.vlm.views import PIXELS, shade
 
 _VIEWS = (((0.61, -1.0, 0.67), (1.0, 0.61, 0.0)), ((-0.61, 1.0, -0.53), (-1.0, -0.61, 0.0)))
@@ -33,19 +33,19 @@ def draw(assembly: Assembly) -> bytes:
 
 def _upright(assembly: Assembly) -> Floats:
     """Axes, as rows, that go with the largest part, whose place is the same in every choice."""
-    part = max(assembly.parts, key=lambda part: shape_of(part.mesh).areas.sum())
+    part = max(assembly.parts, key=lambda part: viewed_mesh(part.mesh).areas.sum())
     axes = (part.pose @ measure(part.mesh).frame).rotation.T
     up = np.array(assembly.up or (0.0, 0.0, 1.0))
     nearest = int(np.abs(axes @ up).argmax())
     return frame_towards(axes[nearest] * np.sign(axes[nearest] @ up), axes[int(nearest == 0)])
 
 
-def _view(assembly: Assembly, camera: Floats, eyes: Floats, width: float) -> Floats:
-    depth, normal, color = np.full(eyes.shape[:2], np.inf), *np.zeros((2, *eyes.shape))
+def _view(assembly: Assembly, camera: Floats, origins: Floats, width: float) -> Floats:
+    depth, normal, color = np.full(origins.shape[:2], np.inf), *np.zeros((2, *origins.shape))
     for number, part in enumerate(assembly.parts):
         seen = camera @ part.pose.rotation
-        rays = np.broadcast_to(-seen[2], eyes.shape)
-        distance, facing = shape_of(part.mesh).hits(part.pose.inverse().apply(eyes), rays)
+        rays = np.broadcast_to(-seen[2], origins.shape)
+        distance, facing = viewed_mesh(part.mesh).hits(part.pose.inverse().apply(origins), rays)
         nearer = distance < depth
         depth[nearer], normal[nearer] = distance[nearer], facing[nearer] @ seen.T
         color[nearer] = part.color or colorsys.hsv_to_rgb((0.58 + 0.382 * number) % 1, 0.55, 0.95)

@@ -16,7 +16,7 @@ from zap.geometry.features.feature import steps
 from zap.geometry.samples import on_faces, opposite_faces, sample
 from zap.geometry.symmetry import Kind, identical_parts, symmetry_of
 from zap.loose.ports import FLIP, Port, inverse, moved
-from zap.perception.shape import Shape
+from zap.perception.viewed import ViewedMesh
 
 SLACK = 0.00173  # of the longest part: an overlap this shallow is only faceting or a press fit
 MAX_PORTS = 48  # of each kind of feature on one part, the largest first
@@ -28,7 +28,7 @@ _ASKEW = np.array([[0.93, 0.31, 0.17], [-0.23, 0.71, 0.11], [0.07, -0.41, 0.53]]
 Band = tuple[float, float] | None
 
 
-class Probes(NamedTuple):
+class InnerPoints(NamedTuple):
     """Points that are `slack` deep in a part, so that none is inside a part that it touches."""
 
     points: Floats
@@ -48,7 +48,7 @@ class Piece:
         # Each takes a member's mesh to the canonical frame.
         self.frames = {n: inverse((p @ measured.frame).matrix) for n, p in kind.members.items()}
         self.mesh = Mesh(measured.frame.inverse().apply(kind.mesh.vertices), kind.mesh.faces)
-        self.surface = Shape(self.mesh.vertices, self.mesh.faces, closed=False)
+        self.surface = ViewedMesh(self.mesh.vertices, self.mesh.faces, closed=False)
         self.symmetry = symmetry_of(self.mesh)
         self.half, self.centroid = np.array(measured.size) / 2, np.array(measured.centroid)
         self.area, self.bulk = float(self.surface.areas.sum()), float(np.prod(measured.size))
@@ -62,7 +62,7 @@ class Piece:
         self.slots, self.flats = _of_kinds(ports, "slot"), _of_kinds(ports, "flat")
 
     @cached_property
-    def probes(self) -> Probes:
+    def probes(self) -> InnerPoints:
         surface, spacing = self.surface, np.sqrt(self.area / _SAMPLES)
         even = on_faces(surface, spacing)
         # Tips and teeth have little area, but they are what hits first.
@@ -73,7 +73,7 @@ class Piece:
         shares = (np.arange(len(points)) < len(even.faces)) / len(even.faces)
         deep = surface.nearest(points).distance > 0.83 * self.slack
         deep &= dot(surface.hits(points, normals)[1], normals) > 0  # and not through a thin wall
-        return Probes(points[deep], normals[deep], shares[deep])
+        return InnerPoints(points[deep], normals[deep], shares[deep])
 
     def near(self, points: Floats) -> Bools:
         within = np.abs(points) < self.half + 2 * self.touch

@@ -60,8 +60,11 @@ def files(assembly: Assembly, inference: Inference) -> dict[str, bytes]:
     """Each choice as a source and as a picture, and the one that is planned as `assembly.glb`."""
     found = {}
     for number, choice in enumerate(inference.choices, 1):
-        whole = _as_chosen(assembly, choice)
-        found[f"choices/{number}.glb"], found[f"choices/{number}.png"] = to_glb(whole), draw(whole)
+        product = _as_chosen(assembly, choice)
+        found[f"choices/{number}.glb"], found[f"choices/{number}.png"] = (
+            to_glb(product),
+            draw(product),
+        )
         if number == inference.chosen:
             found["assembly.glb"] = found[f"choices/{number}.glb"]
     return found

@@ -12,8 +12,8 @@ from zap.cell.camera import Frame
 from zap.cell.model import Cell, Solid
 from zap.perception.images import shrink
 from zap.perception.results import Placement
-from zap.perception.shape import shape_of
 from zap.perception.view import View, view_of
+from zap.perception.viewed import viewed_mesh
 
 TOLERANCE = 0.0015
 _MIN_READINGS = 25
@@ -23,7 +23,7 @@ _MAX_STRAY = 0.12  # the share of readings that may be far from the fitted surfa
 class _Readings(NamedTuple):
     """The pixels that show the part, if it is in its place."""
 
-    eyes: Floats
+    origins: Floats
     rays: Floats
     depth: Floats
     noise: Floats
@@ -57,20 +57,20 @@ def _readings(view: View, part: Solid) -> _Readings:
     expected = view.depth_of([part])
     without = np.minimum(view.known_depth, view.table_depth)
     pixels = shrink(expected < without, 1) & view.smooth
-    eyes = np.tile(view.camera.pose.position, (pixels.sum(), 1))
+    origins = np.tile(view.camera.pose.position, (pixels.sum(), 1))
     arrays = view.rays, view.depth, view.noise, expected, without
-    return _Readings(eyes, *(array[pixels] for array in arrays))
+    return _Readings(origins, *(array[pixels] for array in arrays))
 
 
 def _offset(seen: _Readings, part: Solid) -> tuple[float, float]:
     """Fit the part freely. Gives how far that moves its surface, and the share left unexplained."""
-    shape, pose = shape_of(part.mesh), part.pose
-    points = seen.eyes + seen.rays * seen.depth[:, None]
+    shape, pose = viewed_mesh(part.mesh), part.pose
+    points = seen.origins + seen.rays * seen.depth[:, None]
     center = np.median(points, axis=0)
     # A weak pull towards the given pose holds what the cameras cannot see.
     pull = np.diag([1 / 0.001**2] * 3 + [1 / 0.03**2] * 3)
     for _ in range(5):
-        depth, normals = shape.hits(pose.inverse().apply(seen.eyes), seen.rays @ pose.rotation)
+        depth, normals = shape.hits(pose.inverse().apply(seen.origins), seen.rays @ pose.rotation)
         normals = normals @ pose.rotation.T
         slant = dot(seen.rays, normals)
         noise = 2 * np.hypot(seen.noise * slant, 0.0007)  # neighbours err alike

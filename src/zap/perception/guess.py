@@ -11,7 +11,7 @@ from zap.arrays import Floats
 from zap.assembly.model import Mesh
 from zap.cell.resting import body_of
 from zap.geometry.symmetry import symmetry_of
-from zap.perception.shape import Shape, shape_of
+from zap.perception.viewed import ViewedMesh, viewed_mesh
 
 SAME_PLACE, SAME_ANGLE = 0.001, math.radians(2)  # poses nearer than this count as one
 
@@ -21,8 +21,8 @@ class Guess(NamedTuple):
     matrix: Floats
 
     @property
-    def shape(self) -> Shape:
-        return shape_of(self.mesh)
+    def shape(self) -> ViewedMesh:
+        return viewed_mesh(self.mesh)
 
     @property
     def center(self) -> Floats:

@@ -22,7 +22,7 @@ _STEP = 0.0003  # how far a part's rim is turned to find the slope of its image
 
 
 @dataclass(frozen=True, eq=False)
-class Fit:
+class ScoredGuess:
     """A guess, and how much each pixel of the object disagrees with it."""
 
     guess: Guess
@@ -36,7 +36,7 @@ class Fit:
     def pose(self) -> Pose:
         return Pose.from_matrix(self.guess.matrix)
 
-    def odds_against(self, best: "Fit") -> float:
+    def odds_against(self, best: "ScoredGuess") -> float:
         """How likely this fit is beside the best one, from 0 to 1.
 
         The differences are weighed against their own scatter, not against a model of the noise.
@@ -70,12 +70,12 @@ class Judge:
             for patch, shift in zip(self._patches, self._shifts, strict=True)
         ]
 
-    def fit(self, guess: Guess) -> Fit:
+    def fit(self, guess: Guess) -> ScoredGuess:
         costs = [
             patch.costs(guess.shape, guess.matrix + shift, self._lighting, lit)
             for patch, shift, lit in zip(self._patches, self._shifts, self._lit, strict=True)
         ]
-        return Fit(guess, np.concatenate(costs))
+        return ScoredGuess(guess, np.concatenate(costs))
 
     def promising(self, rivals: list[Guess]) -> list[Guess]:
         """The rivals in the order of how well they explain the details that the cameras see."""

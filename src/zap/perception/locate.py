@@ -13,10 +13,10 @@ from zap.cell.camera import Frame
 from zap.cell.model import Cell, Solid
 from zap.deadline import Deadline
 from zap.geometry.symmetry import Kind, identical_parts
-from zap.perception.judge import Fit
+from zap.perception.footprints import rests_of
+from zap.perception.judge import ScoredGuess
 from zap.perception.match import match, misfit
 from zap.perception.picture import crop, failure
-from zap.perception.plans import rests_of
 from zap.perception.results import Problem, ProblemKind, Sighting
 from zap.perception.segment import Blob, segment
 from zap.perception.view import view_of
@@ -77,7 +77,7 @@ def locate_parts(
     return tuple(found[part.name] for part in parts)
 
 
-def _plausible(blob: Blob, fits: list[Fit]) -> list[Fit]:
+def _plausible(blob: Blob, fits: list[ScoredGuess]) -> list[ScoredGuess]:
     """The fits that are about as good as the best; none if even that one is plainly wrong."""
     if not fits or misfit(blob, fits[0].guess) > _MISFIT + _MISFIT_SHARE * blob.area:
         return []
@@ -85,7 +85,7 @@ def _plausible(blob: Blob, fits: list[Fit]) -> list[Fit]:
 
 
 def _assign(
-    options: list[list[Fit]], slots: list[_Slot], barred: tuple[int, Kind] | None = None
+    options: list[list[ScoredGuess]], slots: list[_Slot], barred: tuple[int, Kind] | None = None
 ) -> tuple[dict[int, _Slot], float]:
     """Give as many objects as possible a name that fits. The score adds up their log odds."""
     naming = -math.log(_PLAUSIBLE) * (len(slots) + 1)  # outweighs any odds
@@ -100,7 +100,7 @@ def _assign(
     return {row: _Slot(next(names[kind]), kind) for row, kind in matched}, scores[chosen].sum()
 
 
-def _rival(index: int, options: list[list[Fit]], slots: list[_Slot]) -> tuple[str, float]:
+def _rival(index: int, options: list[list[ScoredGuess]], slots: list[_Slot]) -> tuple[str, float]:
     """Another name for this object, and its odds once the other objects are renamed to suit."""
     if len({fit.guess.mesh for fit in options[index]}) == 1:
         return "", 0.0
@@ -109,7 +109,9 @@ def _rival(index: int, options: list[list[Fit]], slots: list[_Slot]) -> tuple[st
     return (others[index].name, math.exp(other_score - score)) if index in others else ("", 0.0)
 
 
-def _sighting(slot: _Slot, fits: list[Fit], rival: float, frames: Sequence[Frame]) -> Sighting:
+def _sighting(
+    slot: _Slot, fits: list[ScoredGuess], rival: float, frames: Sequence[Frame]
+) -> Sighting:
     own = _of(slot.kind.mesh, fits)
     best, *others = (fit.pose @ slot.kind.members[slot.name].inverse() for fit in own)
     confidence = 1 / (rival + sum(fit.odds_against(own[0]) for fit in own))
@@ -119,12 +121,12 @@ def _sighting(slot: _Slot, fits: list[Fit], rival: float, frames: Sequence[Frame
 
 
 def _diagnosis(
-    blob: Blob, fits: list[Fit], unseen: list[_Slot], kinds: list[Kind], strangers: int
+    blob: Blob, fits: list[ScoredGuess], unseen: list[_Slot], kinds: list[Kind], strangers: int
 ) -> Problem:
     """Why an object got no name."""
     if fits:
-        twins = next(list(kind.members) for kind in kinds if kind.mesh is fits[0].guess.mesh)
-        return _problem("extra", twins, blob, f"is one too many of the shape of '{twins[0]}'")
+        copies = next(list(kind.members) for kind in kinds if kind.mesh is fits[0].guess.mesh)
+        return _problem("extra", copies, blob, f"is one too many of the shape of '{copies[0]}'")
     if not unseen:
         return _problem("extra", [], blob, "is not an expected part: take it away")
     names = [slot.name for slot in unseen]
@@ -150,7 +152,7 @@ def _problem(kind: ProblemKind, names: list[str], blob: Blob, text: str) -> Prob
     return Problem(kind, tuple(names), message, as_vector(blob.center))
 
 
-def _of(mesh: Mesh, fits: list[Fit]) -> list[Fit]:
+def _of(mesh: Mesh, fits: list[ScoredGuess]) -> list[ScoredGuess]:
     return [fit for fit in fits if fit.guess.mesh is mesh]
 
 

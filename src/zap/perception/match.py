@@ -13,18 +13,18 @@ from scipy.spatial.transform import Rotation
 
 from zap.arrays import cross
 from zap.assembly.model import Mesh
+from zap.perception.footprints import downs_of, guesses, lookalikes
 from zap.perception.guess import SAME_ANGLE, Guess, distinct
-from zap.perception.judge import Fit, Judge
-from zap.perception.plans import downs_of, guesses, lookalikes
+from zap.perception.judge import Judge, ScoredGuess
 from zap.perception.segment import Blob
-from zap.perception.shape import shape_of
+from zap.perception.viewed import viewed_mesh
 
 _NUDGE, _ROLL = math.radians(3), math.radians(16)
 _FITS = 6
 _RIVALS = 16  # look-alikes that are judged in full
 
 
-def match(blob: Blob, meshes: Sequence[Mesh]) -> list[Fit]:
+def match(blob: Blob, meshes: Sequence[Mesh]) -> list[ScoredGuess]:
     """Clearly different explanations of the object, best first."""
     rough = _likeliest(blob, guesses(blob.points, meshes), rays=100, blur=2, slack=0.6)[:50]
     rough = distinct(_likeliest(blob, rough, rays=600, blur=2, slack=0.3), scale=2.5, most=_FITS)
@@ -48,7 +48,7 @@ def misfit(blob: Blob, guess: Guess) -> float:
 
 def _contest(
     blob: Blob, meshes: Sequence[Mesh], fitted: list[Guess], rematch: bool = True
-) -> list[Fit]:
+) -> list[ScoredGuess]:
     """Judge the first guess, its look-alikes, the other guesses and the winner's neighbours."""
     judge = Judge(blob, fitted[0])
     alike = [one for one in lookalikes(judge.leader, meshes) if not one.is_among([judge.leader])]
@@ -65,7 +65,7 @@ def _contest(
     return fits
 
 
-def _climbed(blob: Blob, judge: Judge, fits: list[Fit]) -> list[Fit]:
+def _climbed(blob: Blob, judge: Judge, fits: list[ScoredGuess]) -> list[ScoredGuess]:
     """Add the best fit's neighbours, for as long as one of them is better. Best first."""
     for _ in range(3):
         best, tried = min(fits, key=lambda fit: fit.cost), [fit.guess for fit in fits]
@@ -85,7 +85,7 @@ def _likeliest(
         own = [index for index, guess in enumerate(some) if guess.mesh is mesh]
         poses = np.array([some[index].matrix for index in own])
         for patch in blob.patches:
-            costs[own] += patch.rough_costs(shape_of(mesh), poses, rays, blur)
+            costs[own] += patch.rough_costs(viewed_mesh(mesh), poses, rays, blur)
     limit = (1 + slack) * costs.min(initial=np.inf) + 30
     return [some[index] for index in np.argsort(costs, kind="stable") if costs[index] <= limit]
 

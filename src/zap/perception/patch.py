@@ -10,8 +10,8 @@ from scipy import ndimage
 from zap.arrays import Bools, Floats, Ints, dot
 from zap.perception.images import grow, highest, signed_distance
 from zap.perception.shading import Lighting
-from zap.perception.shape import Shape
 from zap.perception.view import STRIDE, View
+from zap.perception.viewed import ViewedMesh
 
 _CAP = 9.0  # no cue in a pixel costs more than three standard deviations do
 _BORDER = 6  # pixels of table round the object that are compared too
@@ -73,33 +73,33 @@ class Patch:
         self.area = int(mask.sum()) * self._pixel_area  # of the silhouette
         self._shade_noise = _SHADE_NOISE * color[channel] + view.color_noise
 
-    def rough_costs(self, shape: Shape, poses: Floats, rays: int, blur: float) -> Floats:
+    def rough_costs(self, shape: ViewedMesh, poses: Floats, rays: int, blur: float) -> Floats:
         """The cost of depth and silhouette in some pixels, for many poses at once."""
         pixels = np.sort(self._shuffled[:rays])
         depth, _ = self._cast(shape, poses, self.rays[self._grid[pixels]])
         return np.asarray(self._geometry_costs(depth, pixels, blur).sum(axis=1))
 
-    def costs(self, shape: Shape, pose: Floats, lighting: Lighting, lit: Floats) -> Floats:
+    def costs(self, shape: ViewedMesh, pose: Floats, lighting: Lighting, lit: Floats) -> Floats:
         """Each pixel's squared errors of depth, silhouette and brightness."""
         depth, drawn = self._draw(shape, pose, lighting)
         costs = lit * np.minimum(self._detail(drawn - self._image) ** 2, _CAP)
         costs[self._grid] += self._geometry_costs(depth[self._grid], slice(None), blur=1.0)
         return np.asarray(costs)
 
-    def rough_shade_cost(self, shape: Shape, pose: Floats, lighting: Lighting) -> float:
+    def rough_shade_cost(self, shape: ViewedMesh, pose: Floats, lighting: Lighting) -> float:
         """The cost of brightness where the object shows most detail, without blur or shadows."""
         _, shades = self._shade(shape, pose, lighting, self.rays[self._telling])
         off = (shades - self._brightness[self._telling]) / (3 * self._shade_noise)
         return float(np.minimum(off**2, _CAP).sum())
 
-    def lit(self, shape: Shape, pose: Floats, lighting: Lighting) -> Floats:
+    def lit(self, shape: ViewedMesh, pose: Floats, lighting: Lighting) -> Floats:
         """From 1 where a pixel is as bright as it should be, down to 0 in or beside a shadow."""
         darker = self._draw(shape, pose, lighting)[1] - self._image
         slow = cv2.GaussianBlur(darker, (11, 11), _SHADOW_BLUR)
         shadow = highest(slow, 3)[self._near] / self._shade_noise
         return np.asarray(1 / (1 + (np.maximum(shadow, 0) / 2) ** 4))
 
-    def shade_errors(self, shape: Shape, pose: Floats, lighting: Lighting) -> Floats:
+    def shade_errors(self, shape: ViewedMesh, pose: Floats, lighting: Lighting) -> Floats:
         return self._detail(self._draw(shape, pose, lighting)[1] - self._image)
 
     def shade_slopes(self, depth: float) -> Floats:
@@ -107,14 +107,14 @@ class Patch:
         down, right = (self._detail(slope) for slope in np.gradient(self._image))
         return -self._across(right, down) / depth
 
-    def shades(self, shape: Shape, pose: Floats) -> tuple[Floats, Floats]:
+    def shades(self, shape: ViewedMesh, pose: Floats) -> tuple[Floats, Floats]:
         """Normals in the cell, and the brightness seen there."""
         pixels = self._inner[:: len(self._inner) // _SHADE_READINGS + 1]
         depth, normals = self._cast(shape, pose, self.rays[pixels])
         hit = np.isfinite(depth)
         return normals[hit] @ pose[:3, :3].T, self._brightness[pixels[hit]] / self._exposure
 
-    def misfit(self, shape: Shape, pose: Floats) -> float:
+    def misfit(self, shape: ViewedMesh, pose: Floats) -> float:
         """The area, in square metres, that is too wrong and too solid to be noise."""
         depth, _ = self._cast(shape, pose, self.rays[self._grid])
         hit, near = np.isfinite(depth), self._near[::STRIDE, ::STRIDE]
@@ -125,7 +125,7 @@ class Patch:
         solid = cv2.erode(wrong, np.ones((2, 2), np.uint8))
         return int(solid.sum()) * STRIDE**2 * self._pixel_area
 
-    def stray_holes(self, shape: Shape, pose: Floats) -> float:
+    def stray_holes(self, shape: ViewedMesh, pose: Floats) -> float:
         """The area in which the table shows through the object, but not through the mesh."""
         if self._faint:  # the shadow in a pocket could pass for the table
             return 0.0
@@ -134,7 +134,7 @@ class Patch:
         stray = int(np.isfinite(depth).sum()) - 0.15 * len(depth)  # rims may be a little off
         return max(0.0, stray) * self._pixel_area
 
-    def depth_residuals(self, shape: Shape, pose: Floats) -> Residuals:
+    def depth_residuals(self, shape: ViewedMesh, pose: Floats) -> Residuals:
         rays = self.rays[self._grid[self._readings]]
         depth, normals = self._cast(shape, pose, rays)
         hit = np.isfinite(depth)
@@ -144,7 +144,7 @@ class Patch:
         errors = (self._depth[pixels] - depth) * slant / noise
         return Residuals(self._eye + rays[hit] * depth[:, None], normals / noise[:, None], errors)
 
-    def outline(self, shape: Shape, pose: Floats) -> Floats:
+    def outline(self, shape: ViewedMesh, pose: Floats) -> Floats:
         """In the mesh's frame."""
         return shape.outline((self._eye - pose[:3, 3]) @ pose[:3, :3])
 
@@ -167,14 +167,14 @@ class Patch:
         lens, pose = self.view.camera.intrinsics, self.view.camera.pose
         return np.asarray(np.c_[right * lens.fx, down * lens.fy] @ pose.rotation[:, :2].T)
 
-    def _draw(self, shape: Shape, pose: Floats, lighting: Lighting) -> tuple[Floats, Floats]:
+    def _draw(self, shape: ViewedMesh, pose: Floats, lighting: Lighting) -> tuple[Floats, Floats]:
         """The depths, and the image that the camera would take."""
         drawn = self._image.copy()
         depth, drawn[self._near] = self._shade(shape, pose, lighting, self.rays)
         return depth, np.asarray(cv2.GaussianBlur(drawn, (5, 5), _LENS_BLUR))
 
     def _shade(
-        self, shape: Shape, pose: Floats, lighting: Lighting, rays: Floats
+        self, shape: ViewedMesh, pose: Floats, lighting: Lighting, rays: Floats
     ) -> tuple[Floats, Floats]:
         depth, normals = self._cast(shape, pose, rays)
         shades = self._exposure * lighting.brightness(normals, pose[:3, :3])
@@ -193,7 +193,7 @@ class Patch:
         ]
         return np.sort(most)
 
-    def _cast(self, shape: Shape, poses: Floats, rays: Floats) -> tuple[Floats, Floats]:
+    def _cast(self, shape: ViewedMesh, poses: Floats, rays: Floats) -> tuple[Floats, Floats]:
         rotations = poses[..., :3, :3]
         return shape.hits((self._eye - poses[..., None, :3, 3]) @ rotations, rays @ rotations)
 

@@ -15,7 +15,7 @@ from zap.cell.model import Cell, Solid
 from zap.perception.images import grow, highest, lowest, opened, shrink, spread
 from zap.perception.picture import failure
 from zap.perception.results import Problem
-from zap.perception.shape import shape_of
+from zap.perception.viewed import viewed_mesh
 
 STRIDE = 2  # aligned depth holds about one true reading for every two pixels, so use that grid
 MARGIN = 0.05  # the cameras also look this far outside the parts area
@@ -135,7 +135,7 @@ class View:
                 for axis in self.pixels(pose.apply(mesh.vertices))
             )
             eye = pose.inverse().apply(self.camera.pose.position)
-            lengths, _ = shape_of(mesh).hits(eye, self.rays[box] @ pose.rotation)
+            lengths, _ = viewed_mesh(mesh).hits(eye, self.rays[box] @ pose.rotation)
             depth[box] = np.minimum(depth[box], lengths)
         return depth
 

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 from zap.deadline import Deadline
 from zap.errors import OutOfTime
-from zap.vlm.provider import Failure, ModelError, Reply, Request, open_provider
+from zap.vlm.provider import Failure, ModelError, ModelRequest, Reply, open_provider
 
 T = TypeVar("T")
 
@@ -34,7 +34,7 @@ class ModelClient:
         self._reached = False
         self._takes_temperature = True
 
-    def send(self, request: Request) -> Reply:
+    def send(self, request: ModelRequest) -> Reply:
         pause, late = FIRST_PAUSE, "did not come in time"
         try:
             while True:
@@ -60,7 +60,7 @@ class ModelClient:
         key = self._provider.key
         return text.replace(key, "[key]") if len(key) >= 8 else text
 
-    def _attempt(self, request: Request) -> Reply | Failure:
+    def _attempt(self, request: ModelRequest) -> Reply | Failure:
         self._deadline.check()
         timeout = min(self._deadline.remaining + 1, 3600)
         future = in_background(lambda: self._provider.send(request, timeout))

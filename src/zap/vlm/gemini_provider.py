@@ -5,7 +5,7 @@ from google import genai
 from google.genai import errors, types
 
 from zap.vlm import provider
-from zap.vlm.provider import CUT_OFF, REFUSED, Failure, Reply, Request
+from zap.vlm.provider import CUT_OFF, REFUSED, Failure, ModelRequest, Reply
 
 
 class GeminiProvider:
@@ -22,7 +22,7 @@ class GeminiProvider:
         )
         self._client = genai.Client(vertexai=False, api_key=self.key, http_options=options)
 
-    def send(self, request: Request, timeout: float) -> Reply | Failure:
+    def send(self, request: ModelRequest, timeout: float) -> Reply | Failure:
         config = types.GenerateContentConfig(
             system_instruction=request.instructions,
             response_mime_type="application/json",

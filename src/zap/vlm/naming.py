@@ -23,7 +23,7 @@ class Description(Answer):
     interfaces: list[InterfaceName]
 
 
-class Fit(Answer):
+class StatedRelation(Answer):
     part: str
     to: str
     how: str
@@ -31,7 +31,7 @@ class Fit(Answer):
 
 class Overview(Answer):
     summary: str
-    relations: list[Fit]
+    relations: list[StatedRelation]
 
 
 def name_and_relate(manual: Manual, model: str, deadline: Deadline) -> Manual:

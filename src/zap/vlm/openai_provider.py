@@ -8,7 +8,7 @@ import openai
 from openai.types.chat import ChatCompletion, ChatCompletionContentPartParam
 
 from zap.vlm import provider
-from zap.vlm.provider import CUT_OFF, REFUSED, Failure, Reply, Request
+from zap.vlm.provider import CUT_OFF, REFUSED, Failure, ModelRequest, Reply
 
 
 class OpenAIProvider:
@@ -22,7 +22,7 @@ class OpenAIProvider:
         # A small local model may ramble up to the cap, so it must first show that it reasons.
         self._thinks = address is None
 
-    def send(self, request: Request, timeout: float) -> Reply | Failure:
+    def send(self, request: ModelRequest, timeout: float) -> Reply | Failure:
         try:
             thinks = self._thinks
             completion = self._complete(request, timeout, thinks)
@@ -43,7 +43,7 @@ class OpenAIProvider:
             connected = not isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout)
             return Failure(None, str(error.__cause__), connected=connected)
 
-    def _complete(self, request: Request, timeout: float, thinks: bool) -> ChatCompletion:
+    def _complete(self, request: ModelRequest, timeout: float, thinks: bool) -> ChatCompletion:
         return self._client.chat.completions.create(
             model=self._name,
             messages=[

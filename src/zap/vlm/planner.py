@@ -16,7 +16,7 @@ MAX_QUESTIONS = 5  # in one search, unless it asks at every step
 HEADS = ("stability", "function", "precedence")
 
 
-class Choice(Answer):
+class RankedPart(Answer):
     part: str
     stability: str
     function: str
@@ -24,7 +24,7 @@ class Choice(Answer):
 
 
 class Ranking(Answer):
-    ranking: list[Choice]
+    ranking: list[RankedPart]
 
 
 class ModelProposer:
@@ -130,7 +130,7 @@ def _kit(manual: Manual, options: Options) -> Iterator[str | bytes]:
         yield as_data(summary=manual.summary, relations=[vars(each) for each in manual.relations])
 
 
-def _proposal(choice: Choice) -> Proposal:
+def _proposal(choice: RankedPart) -> Proposal:
     reasons = {head: one_line(getattr(choice, head), 200).rstrip(".") for head in HEADS}
     text = " ".join(f"{head.capitalize()}: {reason}." for head, reason in reasons.items() if reason)
     return Proposal(choice.part, text)

@@ -15,7 +15,7 @@ class ModelError(InputError):
 
 
 @dataclass(frozen=True)
-class Request:
+class ModelRequest:
     """Fixed instructions, then data as texts and PNGs. The answer is to follow `schema`."""
 
     instructions: str
@@ -55,7 +55,7 @@ class Provider(Protocol):
     @property
     def key(self) -> str: ...
 
-    def send(self, request: Request, timeout: float) -> Reply | Failure:
+    def send(self, request: ModelRequest, timeout: float) -> Reply | Failure:
         """Make one attempt. It may be called from several threads at once."""
         ...
 

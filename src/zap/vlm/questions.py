@@ -19,7 +19,7 @@ import msgspec
 from zap.deadline import Deadline
 from zap.vlm.client import ModelClient, Unusable, in_background, one_line
 from zap.vlm.manual import Usage
-from zap.vlm.provider import Request
+from zap.vlm.provider import ModelRequest
 
 PARALLEL = 8
 TIME_SHARE = 0.5  # of the time left, so that the search can finish without the model
@@ -83,7 +83,9 @@ class Asker:
         # The question itself follows the data, so that the data never has the last word.
         instructions, closing = map(str.strip, prompt.split("\n---\n"))
         content = (*question.content, closing)
-        request = Request(instructions, content, _json_schema(question.schema), question.tokens)
+        request = ModelRequest(
+            instructions, content, _json_schema(question.schema), question.tokens
+        )
         identity = msgspec.json.encode([self._client.model, self._client.server, request])
         path = cache_folder() / f"{hashlib.sha256(identity).hexdigest()}.json"
         with contextlib.suppress(OSError, UnicodeError, Unusable):

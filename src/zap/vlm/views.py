@@ -15,7 +15,7 @@ from zap.vlm.manual import Dossier, Views
 
 PIXELS = 256
 # Front, side and top, each from a little aside, so that between them they show all six ends.
-_EYES = unit(np.array([[0.31, -1.0, 0.37], [-1.0, 0.61, -0.53], [0.23, 0.29, 1.0]]))
+_VIEWPOINTS = unit(np.array([[0.31, -1.0, 0.37], [-1.0, 0.61, -0.53], [0.23, 0.29, 1.0]]))
 _RIGHTS = np.array([[1.0, 0.31, 0.0], [-0.61, -1.0, 0.0], [1.0, 0.0, 0.0]])
 _LIGHT = unit(np.array([-0.29, 0.47, 1.0]))
 _GREY = (0.72, 0.72, 0.72)
@@ -32,7 +32,7 @@ def draw_views(mesh: Mesh, dossier: Dossier) -> Views:
     across = (np.arange(PIXELS) + 0.5) / PIXELS - 0.5
     pixels = np.stack([*np.meshgrid(across, -across), np.ones((PIXELS, PIXELS))], axis=-1)
     views = []
-    for eye, right in zip(_EYES, _RIGHTS, strict=True):
+    for eye, right in zip(_VIEWPOINTS, _RIGHTS, strict=True):
         camera = frame_towards(eye, right)
         origins = (pixels.reshape(-1, 3) @ camera).astype(np.float32)
         hits = scene.run(origins, np.tile(-eye.astype(np.float32), (len(origins), 1)), output=1)

@@ -12,21 +12,21 @@ from zap.arrays import Floats
 from zap.assembly.model import Mesh, Part
 from zap.assembly.pose import Pose
 from zap.assembly.read import limits
-from zap.assembly.read.tree import Node, transformed
+from zap.assembly.read.tree import CadNode, transformed
 from zap.errors import InputError
 
 logger = logging.getLogger(__name__)
 
 COPY_MARK = "~"  # between a repeated name and its number
-_Placed = tuple[Node, Floats, tuple[str, ...]]
+_Placed = tuple[CadNode, Floats, tuple[str, ...]]
 
 
-def flatten(root: Node) -> list[Part]:
+def flatten(root: CadNode) -> list[Part]:
     """The parts in the tree's order. Any scale or mirroring goes into the meshes."""
     if empty := [node.name for node in root.walk() if not (node.mesh or node.children)]:
         names = ", ".join(filter(None, dict.fromkeys(empty))) or "unnamed nodes"
         logger.warning("Left out because they have no surfaces: %s", names)
-    leaves = list(placed(_renamed(_unwrapped(_pruned(root) or Node(root.name)))))
+    leaves = list(placed(_renamed(_unwrapped(_pruned(root) or CadNode(root.name)))))
     limits.PARTS.check(len(leaves))
     limits.TRIANGLES.check(sum(len(node.mesh.faces) for node, _, _ in leaves if node.mesh))
     content = cache(lambda mesh: hash((mesh.vertices.tobytes(), mesh.faces.tobytes())))
@@ -44,7 +44,7 @@ def flatten(root: Node) -> list[Part]:
     return parts
 
 
-def extent(root: Node) -> Floats:
+def extent(root: CadNode) -> Floats:
     """The sides of the tree's axis-aligned box."""
     boxes = []
     for node, matrix, _ in placed(root):
@@ -56,7 +56,7 @@ def extent(root: Node) -> Floats:
 
 
 def placed(
-    node: Node, outer: Floats | None = None, parents: tuple[str, ...] = ()
+    node: CadNode, outer: Floats | None = None, parents: tuple[str, ...] = ()
 ) -> Iterator[_Placed]:
     matrix = node.matrix if outer is None else outer @ node.matrix
     if node.mesh:
@@ -65,30 +65,30 @@ def placed(
         yield from placed(child, matrix, (*parents, node.name))
 
 
-def _pruned(node: Node) -> Node | None:
+def _pruned(node: CadNode) -> CadNode | None:
     """The tree without empty branches, and with meshes on its leaves only."""
     children = tuple(filter(None, map(_pruned, node.children)))
     if node.mesh and children:
-        own = Node(node.name, mesh=node.mesh, color=node.color)
-        return Node(f"{node.name} assembly", node.matrix, children=(own, *children))
+        own = CadNode(node.name, mesh=node.mesh, color=node.color)
+        return CadNode(f"{node.name} assembly", node.matrix, children=(own, *children))
     return replace(node, children=children) if node.mesh or children else None
 
 
-def _unwrapped(root: Node) -> Node:
+def _unwrapped(root: CadNode) -> CadNode:
     """The first node with more than one child: those round it say nothing."""
     while len(root.children) == 1 and root.children[0].children:
         root = replace(root.children[0], matrix=root.matrix @ root.children[0].matrix)
     return root
 
 
-def _renamed(root: Node) -> Node:
+def _renamed(root: CadNode) -> CadNode:
     """Number the names that repeat, in the tree's order."""
     nodes = list(root.walk())[1:]
     counts = Counter(map(_label, nodes))
     parts = Counter(_label(node) for node in nodes if node.mesh)
     numbers: Counter[str] = Counter()
 
-    def rename(node: Node) -> Node:
+    def rename(node: CadNode) -> CadNode:
         name = label = _label(node)
         if (parts if node.mesh else counts)[label] > 1:
             while name in counts:
@@ -99,7 +99,7 @@ def _renamed(root: Node) -> Node:
     return replace(root, children=tuple(map(rename, root.children)))
 
 
-def _label(node: Node) -> str:
+def _label(node: CadNode) -> str:
     """The name without control characters, which would act on a terminal."""
     name = "".join(c if c.isprintable() or c == "\u3000" else " " for c in node.name)
     return name if name.strip() else "part" if node.mesh else "subassembly"

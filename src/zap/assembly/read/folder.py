@@ -12,7 +12,7 @@ from zap.arrays import Floats
 from zap.assembly.read import limits
 from zap.assembly.read.flatten import placed
 from zap.assembly.read.formats import READERS, read_file
-from zap.assembly.read.tree import Document, Node, naming
+from zap.assembly.read.tree import CadNode, Document, naming
 from zap.assembly.userfile import load_user_file, suggest
 from zap.deadline import Deadline
 from zap.errors import InputError
@@ -74,7 +74,7 @@ def read_parts(
         triangles += len(node.mesh.faces)
         with naming(folder):
             limits.TRIANGLES.check(triangles)
-        part = Node(path.stem, places.get(path.stem, np.eye(4)) @ matrix, node.mesh, node.color)
+        part = CadNode(path.stem, places.get(path.stem, np.eye(4)) @ matrix, node.mesh, node.color)
         documents.append(replace(document, root=part))
     return documents
 

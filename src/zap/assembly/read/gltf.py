@@ -14,7 +14,7 @@ from zap.arrays import Floats, Vector, as_vector
 from zap.assembly.model import Mesh
 from zap.assembly.pose import Pose
 from zap.assembly.read import limits
-from zap.assembly.read.tree import Document, Node, NodeCounter, solid
+from zap.assembly.read.tree import CadNode, Document, NodeCounter, solid
 from zap.errors import InputError
 
 Json = dict[str, Any]
@@ -29,7 +29,7 @@ def read_gltf(path: Path) -> Document:
     return Document(gltf_tree(path.read_bytes(), path), unit=1.0)
 
 
-def gltf_tree(content: bytes, path: Path) -> Node:
+def gltf_tree(content: bytes, path: Path) -> CadNode:
     """The default scene. All the primitives of a mesh are one part."""
     binary = content.startswith(b"glTF")
     if binary and int.from_bytes(content[8:12], "little") > len(content):
@@ -42,7 +42,7 @@ def gltf_tree(content: bytes, path: Path) -> Node:
     shapes = _shapes(header, list(loaded["geometry"].values()))
     counter = NodeCounter()
 
-    def node(index: int, depth: int) -> Node:
+    def node(index: int, depth: int) -> CadNode:
         counter.visit(depth)
         entry = header["nodes"][index]
         name, mesh, color = entry.get("name", ""), None, None
@@ -51,10 +51,10 @@ def gltf_tree(content: bytes, path: Path) -> Node:
         if _ANONYMOUS.fullmatch(name) and "mesh" in entry:
             name = header["meshes"][entry["mesh"]].get("name", name)
         children = tuple(node(child, depth + 1) for child in entry.get("children", ()))
-        return Node(name, _matrix(entry), mesh, color, children)
+        return CadNode(name, _matrix(entry), mesh, color, children)
 
     roots = header.get("scenes", [{}])[header.get("scene", 0)].get("nodes", ())
-    return Node(path.stem, children=tuple(node(index, 1) for index in roots))
+    return CadNode(path.stem, children=tuple(node(index, 1) for index in roots))
 
 
 def _check(header: Json) -> None:

@@ -12,7 +12,7 @@ import numpy as np
 import tinyobjloader
 
 from zap.assembly.read import limits
-from zap.assembly.read.tree import Document, Node, solid
+from zap.assembly.read.tree import CadNode, Document, solid
 from zap.errors import InputError
 
 # tinyobjloader would read a missing coordinate, or one that is no number, as zero.
@@ -25,7 +25,7 @@ def read_stl(path: Path) -> Document:
     expected, size = 84 + 50 * int.from_bytes(head[80:84], "little"), path.stat().st_size
     if size == expected > 84:  # libigl is safe only on whole binary files
         limits.TRIANGLES.check(size // 50 - 1)
-        return Document(Node(path.stem, mesh=solid([igl.readSTL(str(path))[:2]])))
+        return Document(CadNode(path.stem, mesh=solid([igl.readSTL(str(path))[:2]])))
     if b"\0" in head[80:84] and size != expected:
         raise InputError(f"the file is cut off or damaged: it has {size} bytes, not {expected}")
     if size != expected and b"endsolid" not in path.read_bytes().lower().rpartition(b"vertex")[2]:
@@ -49,7 +49,7 @@ def read_obj(path: Path) -> Document:
         raise InputError("a face has vertices that are missing; is the file cut off?")
     if re.search(rb"\nf(?:[ \t]+\S+){0,2}\s*\Z", text[-200:]):
         raise InputError("the file is cut off in its last face")
-    return Document(Node(path.stem, mesh=mesh))
+    return Document(CadNode(path.stem, mesh=mesh))
 
 
 def read_with_trimesh(path: Path) -> Document:
@@ -57,4 +57,4 @@ def read_with_trimesh(path: Path) -> Document:
 
     scene = trimesh.load_scene(path, process=False, skip_materials=True)
     pieces = [(g.vertices, g.faces) for g in scene.geometry.values() if hasattr(g, "faces")]
-    return Document(Node(path.stem, mesh=solid(pieces)))
+    return Document(CadNode(path.stem, mesh=solid(pieces)))

@@ -11,7 +11,7 @@ from zap.assembly.read.folder import part_files, read_parts
 from zap.assembly.read.formats import read_file
 from zap.assembly.read.kit import Kit, counted_parts, named_pins
 from zap.assembly.read.settings import FILE_NAMES, Settings, apply_settings, matches
-from zap.assembly.read.tree import Document, Node, naming
+from zap.assembly.read.tree import CadNode, Document, naming
 from zap.assembly.userfile import load_user_file
 from zap.deadline import Deadline
 from zap.errors import InputError
@@ -78,7 +78,7 @@ class Source:
 
     def sizes(self) -> str:
         """The size under each choice of units, a line each."""
-        sides = extent(Node("", children=tuple(document.root for document in self.documents)))
+        sides = extent(CadNode("", children=tuple(document.root for document in self.documents)))
         return "\n".join(
             f"  {units:>2}: {' × '.join(f'{side:.4g}' for side in sides * metres)} m"
             for units, metres in METRES.items()
@@ -99,7 +99,7 @@ class Source:
             matrix = np.diag([scale, scale, scale, 1.0]) @ document.root.matrix
             roots.append(replace(document.root, matrix=matrix))
         with naming(self.path):
-            parts = flatten(Node(self.name, children=tuple(roots)))
+            parts = flatten(CadNode(self.name, children=tuple(roots)))
         with naming(self.settings_path):
             parts = counted_parts(parts, self.settings.counts)
             assembly = apply_settings(self.name, parts, self.settings)

@@ -8,7 +8,7 @@ import cascadio
 
 from zap.assembly.read.flatten import extent
 from zap.assembly.read.gltf import gltf_tree
-from zap.assembly.read.tree import Document, Node, merged_bodies
+from zap.assembly.read.tree import CadNode, Document, merged_bodies
 from zap.errors import InputError
 
 # How far a triangle may lie from the true surface, as a fraction of the assembly's size. The
@@ -43,14 +43,14 @@ def read_step(path: Path) -> Document:
     return Document(root, unit=1.0, written_unit=_written_unit(text))
 
 
-def _tessellate(content: bytes, path: Path, deflection: float) -> Node:
+def _tessellate(content: bytes, path: Path, deflection: float) -> CadNode:
     glb = cascadio.load(content, tol_linear=deflection * 1000, tol_angular=0.5)
     if not glb:
         raise InputError("the STEP importer found no shapes in it; the file may be damaged")
     return _whole_parts(gltf_tree(glb, path))
 
 
-def _whole_parts(node: Node) -> Node:
+def _whole_parts(node: CadNode) -> CadNode:
     return merged_bodies(replace(node, children=tuple(map(_whole_parts, node.children))), _BODY)
 
 

@@ -12,7 +12,7 @@ from trimesh.exchange.threemf import root_model_path
 
 from zap.arrays import Floats, Ints, Vector, as_vector
 from zap.assembly.model import Mesh
-from zap.assembly.read.tree import Document, Node, NodeCounter, merged_bodies, solid
+from zap.assembly.read.tree import CadNode, Document, NodeCounter, merged_bodies, solid
 from zap.errors import InputError
 
 _UNITS = {
@@ -57,7 +57,7 @@ def _read(archive: zipfile.ZipFile, name: str) -> Document:
             return None
         return solid([_arrays(item)], item.get("name", item.get("id")))
 
-    def node(use: etree._Element, file: str, depth: int, inherited: Vector | None) -> Node:
+    def node(use: etree._Element, file: str, depth: int, inherited: Vector | None) -> CadNode:
         counter.visit(depth)
         file = use.get(_PATH, file).strip("/").lower()
         if file not in members or use.get("objectid") not in model(file).resources:
@@ -67,14 +67,14 @@ def _read(archive: zipfile.ZipFile, name: str) -> Document:
         uses = item.iterfind("{*}components/{*}component")
         children = tuple(node(child, file, depth + 1, color) for child in uses)
         label = _DISPLAY_STATE.sub("", item.get("name") or use.get("partnumber", ""))
-        found = Node(label, _matrix(use), mesh(item), color, children)
+        found = CadNode(label, _matrix(use), mesh(item), color, children)
         if len(children) == 1 and not children[0].name:
             found = replace(found, children=(replace(children[0], name="body0"),))
         return merged_bodies(found, _BODY)
 
     main = root_model_path({key: archive.open(members[key]) for key in members if "_rels" in key})
     items = model(main).root.iterfind("{*}build/{*}item")
-    root = Node(name, children=tuple(node(item, main, 1, None) for item in items))
+    root = CadNode(name, children=tuple(node(item, main, 1, None) for item in items))
     return Document(root, _UNITS[model(main).root.get("unit", "millimeter")])
 
 

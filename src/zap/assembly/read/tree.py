@@ -16,16 +16,16 @@ from zap.errors import InputError
 
 
 @dataclass(frozen=True, eq=False)
-class Node:
+class CadNode:
     """A part if it has a mesh, and a subassembly if it has children. Lengths are the file's."""
 
     name: str
     matrix: Floats = field(default_factory=lambda: np.eye(4))  # into the parent's frame
     mesh: Mesh | None = None
     color: Vector | None = None
-    children: tuple["Node", ...] = ()
+    children: tuple["CadNode", ...] = ()
 
-    def walk(self) -> Iterator["Node"]:
+    def walk(self) -> Iterator["CadNode"]:
         yield self
         for child in self.children:
             yield from child.walk()
@@ -35,7 +35,7 @@ class Node:
 class Document:
     """The content of one file."""
 
-    root: Node
+    root: CadNode
     unit: float | None = None  # metres per length in `root`, if the file says
     written_unit: float | None = None  # the file's own unit, if the importer has converted it
 
@@ -83,7 +83,7 @@ def transformed(mesh: Mesh, matrix: Floats) -> Mesh:
     return Mesh(mesh.vertices @ matrix[:3, :3].T + matrix[:3, 3], faces)
 
 
-def merged_bodies(node: Node, body: re.Pattern[str]) -> Node:
+def merged_bodies(node: CadNode, body: re.Pattern[str]) -> CadNode:
     """Make the children that are only the node's own bodies, by their names, into its mesh."""
     bodies = [c for c in node.children if body.fullmatch(c.name) and not c.children]
     meshes = [transformed(c.mesh, c.matrix) for c in bodies if c.mesh]

@@ -13,7 +13,7 @@ from zap.files import user_path
 
 if TYPE_CHECKING:
     from zap.bench.cases import Case
-    from zap.bench.run import Job
+    from zap.bench.run import BenchSettings
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -35,18 +35,18 @@ def run(args: argparse.Namespace) -> int:
     from zap.assembly.plan import LEVELS
     from zap.bench import table
     from zap.bench.cases import find_cases
-    from zap.bench.run import Job, run_cases
+    from zap.bench.run import BenchSettings, run_cases
 
     options, rows = options_from(args), []
     cases = [c for c in find_cases(args.folder) if any(fnmatch(c.name, p) for p in args.only)]
     if not cases:
         raise InputError(f"{args.folder}: no assembly matches --only")
     with tempfile.TemporaryDirectory() as scratch:
-        job = Job(options, args.out or Path(scratch), args.check)
+        settings = BenchSettings(options, args.out or Path(scratch), args.check)
         if options.loose:
-            return _recover(cases, job, max(1, args.jobs))
+            return _recover(cases, settings, max(1, args.jobs))
         print(table.ROW_HEADER)
-        for row in run_cases(cases, job, max(1, args.jobs)):
+        for row in run_cases(cases, settings, max(1, args.jobs)):
             print(table.row_line(row), flush=True)
             rows.append(row)
     for level in LEVELS if any(row.level == LEVELS[-1] for row in rows) else LEVELS[:-1]:
@@ -55,13 +55,13 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _recover(cases: "list[Case]", job: "Job", workers: int) -> int:
+def _recover(cases: "list[Case]", settings: "BenchSettings", workers: int) -> int:
     from zap.bench.recovery import HEADER, Recovery, recover, totals
     from zap.bench.run import isolated
 
     rows = []
     print(HEADER)
-    for row in isolated(recover, Recovery, cases, job, workers):
+    for row in isolated(recover, Recovery, cases, settings, workers):
         print(row, flush=True)
         rows.append(row)
     print(f"\n{totals(rows)}")

@@ -14,7 +14,7 @@ from zap.robot.stops import Stopped
 from zap_interfaces.action import Calibrate
 
 if TYPE_CHECKING:
-    from zap.commission.station import Request
+    from zap.commission.station import Instruction
 
 _READING = 0.01  # seconds
 
@@ -59,7 +59,7 @@ class Caller:
     def __init__(self, access: RobotAccess) -> None:
         self._access = access
 
-    def ask(self, request: "Request") -> bool:
+    def ask(self, request: "Instruction") -> bool:
         fields = {"text": request.text, "moves": request.moves}
         self._access.ask(lambda question: Calibrate.Feedback(question=question, **fields))
         return True

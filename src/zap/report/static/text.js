@@ -153,8 +153,8 @@ function interfaceTable(interfaces) {
 function dossierCard({ frames, sem_sum: said, phys_prop: measured, interfaces }) {
   const names = Object.keys(frames);
   const [name, pose] = Object.entries(frames)[0];
-  const eyes = { front: [0.3, -1, 0.35], side: [1, 0.3, 0.35], top: [0, -0.2, 1] };
-  const views = Object.entries(eyes).map(([view, eye]) => {
+  const viewpoints = { front: [0.3, -1, 0.35], side: [1, 0.3, 0.35], top: [0, -0.2, 1] };
+  const views = Object.entries(viewpoints).map(([view, eye]) => {
     const caption = element("figcaption", { className: "soft" }, view);
     return element("figure", {}, picture({ name, pose, eye }, `${name}, ${view}`, 320), caption);
   });

@@ -11,7 +11,7 @@ from zap.robot.devices import Devices, Held, Scene
 from zap.robot.execution.drive import Drive
 from zap.robot.execution.vision import Vision
 from zap.robot.planning.grasps import GRIP_FORCE
-from zap.robot.planning.motion import Payload
+from zap.robot.planning.motion import GripperLoad
 from zap.robot.planning.site import Site
 from zap.robot.stops import Stopped
 
@@ -49,7 +49,7 @@ class Manipulator:
         self.vision.look(self.drive.state().joints, self._gripper.state().gap)
 
     def go(self, joints: Floats, world: World) -> None:
-        load = Payload(self._gripper.state().gap)
+        load = GripperLoad(self._gripper.state().gap)
         corners = self._motions.transit(world, self.drive.state().joints, joints, load)
         if corners is None:
             raise Stopped("no_motion", "the arm has no free way to its next place")

@@ -15,7 +15,7 @@ from zap.deadline import Deadline
 from zap.robot.model import STROKE, WIDEST
 from zap.robot.planning.fixture import placement_in
 from zap.robot.planning.grasps import Pinch
-from zap.robot.planning.motion import Obstruction, Payload
+from zap.robot.planning.motion import GripperLoad, Obstruction
 from zap.robot.planning.rests import rests_of
 from zap.robot.planning.selection import GraspSelector
 from zap.robot.planning.site import Site, mass_of
@@ -45,7 +45,7 @@ class RobotHandling:
             reason = f"No fixture can hold {stance.onto} this way up and leave room for the rest."
             return Rejection("reach", stance.onto, (), reason)
         park = site.motions.kinematics.park[None]
-        if found := site.motions.blocked(site.world([stance.onto]), park, Payload(STROKE)):
+        if found := site.motions.blocked(site.world([stance.onto]), park, GripperLoad(STROKE)):
             reason = f"With {stance.onto} in the fixture the robot cannot park: {explain(found)}."
             return Rejection("reach", stance.onto, (), reason)
         return None

@@ -7,7 +7,7 @@ import numpy as np
 
 from zap.arrays import Floats, cross, dot, frame, norm, thinned, unit
 from zap.assembly.model import Mesh
-from zap.cell.resting import Body, body_of
+from zap.cell.resting import RigidBody, body_of
 from zap.geometry.surface import Surface
 from zap.robot.model import STROKE, THINNEST, WIDEST
 
@@ -72,7 +72,7 @@ def _samples(surface: Surface, center: Floats) -> tuple[Floats, Floats]:
     return np.r_[central[on_surface], points], np.r_[normals[on_surface], normals]
 
 
-def _level(surface: Surface, body: Body, down: Floats) -> Iterator[Line]:
+def _level(surface: Surface, body: RigidBody, down: Floats) -> Iterator[Line]:
     """Across the part as it lies, whatever is there: a bolt's head is taken by its corners."""
     _, axes = np.linalg.eigh(body.inertia)
     along = next(axis for axis in axes.T if abs(axis @ down) < 0.75)  # its longest way
@@ -82,7 +82,9 @@ def _level(surface: Surface, body: Body, down: Floats) -> Iterator[Line]:
     return _across(surface, points, axis, down)
 
 
-def _principal(surface: Surface, body: Body, points: Floats, normals: Floats) -> Iterator[Line]:
+def _principal(
+    surface: Surface, body: RigidBody, points: Floats, normals: Floats
+) -> Iterator[Line]:
     """Along each principal axis, since pads square a curved part to its mirror plane."""
     _, axes = np.linalg.eigh(body.inertia)
     for axis, approach in zip(axes.T, np.roll(axes.T, 1, axis=0), strict=True):

@@ -19,7 +19,7 @@ _SELF = ((0, 1, 2), (0, 1, 2), (0, 1, 2, 3))  # the links that each of the three
 _ROUNDS = 400  # of the path planner
 
 
-class Payload(NamedTuple):
+class GripperLoad(NamedTuple):
     """The gripper's gap, and the mesh that it carries with that mesh's pose in the gripper."""
 
     gap: float
@@ -71,9 +71,9 @@ class Motions:
         joints = self.kinematics.follow(poses, near)
         if joints is None:
             return Obstruction("the arm")
-        return self._arm_hit(world, joints[::-2], Payload(gap)) or joints
+        return self._arm_hit(world, joints[::-2], GripperLoad(gap)) or joints
 
-    def blocked(self, world: World, joints: Floats, load: Payload) -> Obstruction | None:
+    def blocked(self, world: World, joints: Floats, load: GripperLoad) -> Obstruction | None:
         """What comes within the transit's margin at any of these joint angles."""
         if not self.kinematics.allowed(joints).all():
             return Obstruction("the arm")
@@ -87,7 +87,7 @@ class Motions:
             )
         return self._arm_hit(world, joints, load)
 
-    def transit(self, world: World, start: Floats, end: Floats, load: Payload) -> Floats | None:
+    def transit(self, world: World, start: Floats, end: Floats, load: GripperLoad) -> Floats | None:
         """Corners of a free path, straight in joint space from each to the next."""
         if self.blocked(world, np.array([start, end]), load):
             return None
@@ -104,12 +104,12 @@ class Motions:
         found = self.kinematics.follow(higher[None], joints)
         return joints if found is None else np.asarray(found[0])
 
-    def _free(self, world: World, start: Floats, end: Floats, load: Payload) -> bool:
+    def _free(self, world: World, start: Floats, end: Floats, load: GripperLoad) -> bool:
         self._deadline.check()
         count = math.ceil(np.abs(end - start) @ _LEVERS / (2 * FAR)) + 1
         return not self.blocked(world, np.linspace(start, end, count), load)
 
-    def _arm_hit(self, world: World, joints: Floats, load: Payload) -> Obstruction | None:
+    def _arm_hit(self, world: World, joints: Floats, load: GripperLoad) -> Obstruction | None:
         frames, shapes = self.kinematics.frames(joints), arm_colliders(self._mount)
         for link in range(2, 7):
             if hit := world.hit(shapes[link], frames[:, link]):
@@ -128,7 +128,7 @@ class Motions:
                     )
         return None
 
-    def _search(self, world: World, start: Floats, end: Floats, load: Payload) -> Floats | None:
+    def _search(self, world: World, start: Floats, end: Floats, load: GripperLoad) -> Floats | None:
         """RRT-Connect, for the few transits that need a detour."""
         from ompl import base, geometric, util
 

@@ -16,7 +16,7 @@ from zap.deadline import Deadline
 from zap.robot.collision import NEAR, World, collider_of, furniture, hand_collider
 from zap.robot.planning.fixture import fixture_for
 from zap.robot.planning.grasps import Pinch
-from zap.robot.planning.motion import Motions, Obstruction, Payload, line, screws
+from zap.robot.planning.motion import GripperLoad, Motions, Obstruction, line, screws
 
 FIXTURE = "the fixture"
 
@@ -89,7 +89,7 @@ class Site:
         way = self.motions.straight(known, np.r_[back, up[1:]], gap, joints)
         way = joints[None] if isinstance(way, Obstruction) else way
         world = known.plus({"the parts area": unseen})
-        corners = self.motions.transit(world, way[-1], kinematics.park, Payload(gap))
+        corners = self.motions.transit(world, way[-1], kinematics.park, GripperLoad(gap))
         if corners is None or (len(way) == 1 and _lowest(tool, gap) < height):
             return None
         return way, corners
@@ -161,13 +161,13 @@ class Site:
         empty = self.motions.straight(world, away, pinch.opening, loaded[-1])
         if isinstance(empty, Obstruction):
             return empty
-        return self.motions.blocked(world, empty[-1:], Payload(pinch.opening)) or Visit(
+        return self.motions.blocked(world, empty[-1:], GripperLoad(pinch.opening)) or Visit(
             loaded, empty[::-1]
         )
 
 
-def payload_of(part: Part, pinch: Pinch) -> Payload:
-    return Payload(pinch.width, part.mesh, np.linalg.inv(pinch.tool))
+def payload_of(part: Part, pinch: Pinch) -> GripperLoad:
+    return GripperLoad(pinch.width, part.mesh, np.linalg.inv(pinch.tool))
 
 
 def mass_of(part: Part) -> float:

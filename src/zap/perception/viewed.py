@@ -13,15 +13,15 @@ _OUTLINE_POINTS = 240
 _CLEAR = 0.0002  # how far beside an edge a ray must miss the part, for the edge to be outline
 
 
-class Shape(Surface):
-    """A mesh that cameras look at. Eyes and rays are in the mesh's own frame."""
+class ViewedMesh(Surface):
+    """A mesh that cameras look at. Rays are in the mesh's own frame."""
 
-    def hits(self, eyes: Floats, rays: Floats) -> tuple[Floats, Floats]:
+    def hits(self, origins: Floats, rays: Floats) -> tuple[Floats, Floats]:
         """How many ray lengths away each ray meets the surface (or inf), and the normal there."""
-        origins = np.empty(rays.shape, np.float32)
-        origins[...] = self._local(eyes)
+        starts = np.empty(rays.shape, np.float32)
+        starts[...] = self._local(origins)
         directions = rays.astype(np.float32, order="C")
-        found = self._scene.run(origins.reshape(-1, 3), directions.reshape(-1, 3), output=1)
+        found = self._scene.run(starts.reshape(-1, 3), directions.reshape(-1, 3), output=1)
         faces = found["primID"].reshape(rays.shape[:-1])
         lengths = np.where(faces >= 0, found["tfar"].reshape(faces.shape) * self._unit, np.inf)
         return lengths, self.normals.take(faces, axis=0)
@@ -59,5 +59,5 @@ class Shape(Surface):
 
 
 @lru_cache(maxsize=512)
-def shape_of(mesh: Mesh) -> Shape:
-    return Shape(mesh.vertices, mesh.faces, closed=False)
+def viewed_mesh(mesh: Mesh) -> ViewedMesh:
+    return ViewedMesh(mesh.vertices, mesh.faces, closed=False)

@@ -1,4 +1,4 @@
-"""Every place that the search has thought of for a piece, by number, and how any two meet."""
+"""Every place that the search has tried for a piece, by number, and how any two meet."""
 
 from collections.abc import Iterable, Sequence
 from itertools import combinations, product
@@ -10,7 +10,7 @@ from zap.arrays import Floats
 from zap.bitsets import components
 from zap.deadline import Deadline
 from zap.geometry.features.feature import steps
-from zap.loose.coupling import APART, MESHED, Coupling, Fit, Link
+from zap.loose.coupling import APART, MESHED, Coupling, Engagement, PairScore
 from zap.loose.mates import Mate, find_mates
 from zap.loose.piece import Piece
 from zap.loose.ports import inverse, moved, shift, turn
@@ -30,7 +30,7 @@ class Place(NamedTuple):
 class Joint(NamedTuple):
     first: int  # indices into a sequence of places
     second: int
-    link: Link
+    link: Engagement
 
 
 def islands(count: int, joints: Iterable[Joint], without: int = 0) -> list[int]:
@@ -42,7 +42,7 @@ def islands(count: int, joints: Iterable[Joint], without: int = 0) -> list[int]:
     return components((1 << count) - 1 & ~without, neighbours)
 
 
-class Board:
+class SearchSpace:
     """Places that look the same, by the piece's symmetry, have one number."""
 
     def __init__(self, pieces: Sequence[Piece], deadline: Deadline) -> None:
@@ -60,12 +60,12 @@ class Board:
         self._numbers: dict[tuple[int, bytes], int] = {}
         self._seats: dict[tuple[int, bytes], int] = {}
         self._offers: dict[tuple[int, int], list[int]] = {}
-        self._fits: dict[tuple[int, int], Fit] = {}
-        self._relative: dict[tuple[int, int, bytes], Fit] = {}
+        self._scored: dict[tuple[int, int], PairScore] = {}
+        self._relative: dict[tuple[int, int, bytes], PairScore] = {}
         self._nudged: dict[int, list[int]] = {}
 
     @property
-    def weary(self) -> bool:
+    def exhausted(self) -> bool:
         """Whether it is time to finish with what has been found."""
         return self._work > _BUDGET
 
@@ -76,7 +76,7 @@ class Board:
         if (first, second) not in self.couplings:
             return []
         if (first, second) not in self._mates:
-            most = _TRIALS // 10 if self.weary else _TRIALS
+            most = _TRIALS // 10 if self.exhausted else _TRIALS
             mates = find_mates(self.couplings[first, second], self.used, most, self.deadline)
             self._mates[first, second] = mates.found
             self._work += 2 * mates.trials
@@ -116,7 +116,9 @@ class Board:
             mates = self.mates(base.kind, kind)
             centred = [_centred(mate, base) for mate in mates if mate.rail is not None]
             offers = self.number(kind, mates, base.pose)
-            offers += [o for o in self.number(kind, centred, base.pose) if self.fit(o, place).links]
+            offers += [
+                o for o in self.number(kind, centred, base.pose) if self.scored(o, place).links
+            ]
             self._offers[place, kind] = offers
         return self._offers[place, kind]
 
@@ -129,26 +131,26 @@ class Board:
         return self._nudged[place]
 
     def shifted(self, place: int, motion: Floats) -> int:
-        """The same part after a motion in the frame of the whole."""
+        """The same part after a motion in the frame of the assembly."""
         kind, pose, _, _, pivot = self.places[place]
         return self.number(kind, [Mate(motion @ pose, pivot)])[0]
 
     def joints(self, places: Sequence[int]) -> list[Joint]:
-        """The links among these places, in the frame of the whole."""
+        """The links among these places, in the frame of the assembly."""
         return [
             Joint(i, j, link._replace(frame=self.places[min(a, b)].pose @ link.frame))
             for (i, a), (j, b) in combinations(enumerate(places), 2)
-            for link in self.fit(a, b).links
+            for link in self.scored(a, b).links
         ]
 
-    def fit(self, first: int, second: int) -> Fit:
+    def scored(self, first: int, second: int) -> PairScore:
         """The links are in the frame of the place with the lower number."""
         key = (first, second) if first < second else (second, first)
-        if (fit := self._fits.get(key)) is None:
-            fit = self._fits[key] = self.judge(self.places[key[0]], self.places[key[1]])
-        return fit
+        if (scored := self._scored.get(key)) is None:
+            scored = self._scored[key] = self.judge(self.places[key[0]], self.places[key[1]])
+        return scored
 
-    def judge(self, a: Place, b: Place) -> Fit:
+    def judge(self, a: Place, b: Place) -> PairScore:
         p, q = a.box, b.box
         if p[0] > q[3] or p[1] > q[4] or p[2] > q[5] or q[0] > p[3] or q[1] > p[4] or q[2] > p[5]:
             return APART
@@ -158,10 +160,14 @@ class Board:
             self.deadline.check()
             self._work += 1
             coupling = self.couplings[a.kind, b.kind]
-            fit = coupling.judge(pose)
-            if a.pivot is not None and b.pivot is not None and not (fit.links or fit.overlaps):
-                fit = Fit(fit.score + MESHED * coupling.meshes(pose, a.pivot, b.pivot))
-            self._relative[key] = fit
+            scored = coupling.judge(pose)
+            if (
+                a.pivot is not None
+                and b.pivot is not None
+                and not (scored.links or scored.overlaps)
+            ):
+                scored = PairScore(scored.score + MESHED * coupling.meshes(pose, a.pivot, b.pivot))
+            self._relative[key] = scored
         return self._relative[key]
 
 
