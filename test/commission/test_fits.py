@@ -38,7 +38,7 @@ def views(count=14, tilt=0.3, scale=1.0, slip=0.0):
         pose = Pose(*middle) @ turned(*random.normal(0, tilt, 3))
         pixels = camera.project((camera.pose @ pose).apply(POINTS * scale))[:, :2]
         grip = tools.HELD @ tools.FACE @ Pose(slip * (index > count / 2))
-        corners = board.Corners(POINTS, random.normal(pixels, 0.1), pose)
+        corners = board.BoardCorners(POINTS, random.normal(pixels, 0.1), pose)
         yield BoardView(CELL.cameras[0], camera.pose @ pose @ grip.inverse(), corners)
 
 

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from zap.assembly.contents import PROGRESS, SIMULATED_PROGRESS
 from zap.assembly.folder import read_plan
 from zap.cell.load import load_cell
 from zap.errors import InputError
@@ -19,7 +20,7 @@ from zap.nodes.common.devices import Backend, FeedCameras, SimBackend, Simulator
 from zap.nodes.common.faults import in_words
 from zap.nodes.common.questions import Questions
 from zap.nodes.common.robot_access import RobotAccess
-from zap.robot.execution.progress import REAL, SIMULATED, load_progress
+from zap.robot.execution.progress import load_progress
 from zap.robot.stops import Stopped
 from zap_interfaces.action import Calibrate, ExecutePlan
 
@@ -107,7 +108,10 @@ class ExecutorNode(ZapNode):
                 access.ask(lambda question: waiting(question=question), devices.arm.poll)
 
         folder = self._folder(request)
-        plan, progress = read_plan(folder), folder / (SIMULATED if self._simulator else REAL)
+        plan, progress = (
+            read_plan(folder),
+            folder / (SIMULATED_PROGRESS if self._simulator else PROGRESS),
+        )
         require_executable(plan)
         if load_cell(self.parameter("cell")) != self._cell:
             raise Stopped("not_ready", "the cell file has changed; start the launch again")

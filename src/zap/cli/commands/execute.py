@@ -39,13 +39,15 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _simulated(args: argparse.Namespace) -> int:
+    from zap.assembly.contents import SIMULATED_PROGRESS
     from zap.assembly.folder import read_plan
     from zap.cell.load import load_cell
-    from zap.robot.execution.progress import SIMULATED
     from zap.sim.trial import Trial
 
     plan, cell = read_plan(args.folder), load_cell(args.cell) if args.cell else None
-    trial = Trial(plan, args.folder / SIMULATED, cell, args.seed or 0, args.resume, args.video)
+    trial = Trial(
+        plan, args.folder / SIMULATED_PROGRESS, cell, args.seed or 0, args.resume, args.video
+    )
     outcome = trial.run(_show)
     print(outcome.summary, file=sys.stdout if outcome.assembled else sys.stderr)
     return 0 if outcome.assembled else 1

@@ -5,13 +5,10 @@ from pathlib import Path
 
 import msgspec
 
-from zap.assembly.contents import PROGRESS, SIMULATED_PROGRESS
 from zap.assembly.plan import Plan
 from zap.errors import InputError
 from zap.files import write_whole
 from zap.robot.stops import Stopped
-
-REAL, SIMULATED = PROGRESS, SIMULATED_PROGRESS  # in the plan folder
 
 
 class _Record(msgspec.Struct):
