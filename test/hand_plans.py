@@ -1,14 +1,18 @@
 """Small plans written by hand, in millimetres, with known answers."""
 
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
+import pytest
 from manifold3d import CrossSection, Manifold
 from scipy.spatial.transform import Rotation
 
 from zap.arrays import as_vector
+from zap.assembly.assumption import Assumption
+from zap.assembly.limits import contact_gap, default_tolerance
 from zap.assembly.model import Assembly, Mesh, Part
-from zap.assembly.plan import Interference, Plan, Step
+from zap.assembly.plan import Connection, Interference, Plan, Step
 from zap.assembly.pose import IDENTITY, Pose
 
 MM = 0.001
@@ -44,50 +48,74 @@ def unscrewing(turns, pitch=4.0):
 DOWN = moves((0, 0, 120))
 
 
-def hand_plan(solids, steps, level="sequenced", overlaps=(), **declared):
+def assume(kind, *parts, at=None, radius=None, depth=None, accepted=False):
+    point = at and as_vector(MM * np.array(at, float))
+    lengths = {"radius": radius and MM * radius, "depth": depth and MM * depth}
+    return Assumption(kind, parts, "Taken for granted.", accepted, point=point, **lengths)
+
+
+def hand_plan(
+    solids, steps, level="sequenced", overlaps=(), kinds=(), holding=(), assumed=(), **declared
+):
     """Each step is (part, path), and may end with a dict of further fields. Up is z."""
     parts = []
     for name, solid in solids.items():
         mesh = solid.to_mesh64()
         vertices = MM * np.array(mesh.vert_properties)[:, :3]
-        parts.append(Part(name, Mesh(vertices, np.array(mesh.tri_verts, np.int64))))
+        mesh = Mesh(vertices, np.array(mesh.tri_verts, np.int64))
+        parts.append(Part(name, mesh, kind=dict(kinds).get(name, "other")))
     assembly = Assembly("by hand", tuple(parts), **declared)
     table = min(float(part.mesh.vertices[:, 2].min()) for part in parts)
     made = [
         replace(Step(part, parts[0].name, path, (0, 0, 1), table, (), "By hand."), **dict(*more))
         for part, path, *more in steps
     ]
-    listed = tuple(Interference((a, b), depth * MM) for a, b, depth in overlaps)
-    size = assembly.size
-    return Plan(assembly, "planned", 0.001 * size, 0.005 * size, level, tuple(made), listed)
+    gap = contact_gap(0, assembly.size)
+    bridged = [{*each.parts} for each in assumed if each.kind == "gap"]
+    connections = [
+        Connection((a, b), "contact", {a, b} in map(set, holding))
+        for a, b in combinations(solids, 2)
+        if {a, b} in bridged or solids[a].min_gap(solids[b], 2 * gap / MM) <= gap / MM
+    ]
+    return Plan(
+        assembly,
+        "planned" if all(each.accepted for each in assumed) else "conditional",
+        default_tolerance(assembly.size),
+        gap,
+        level,
+        tuple(made),
+        tuple(Interference((a, b), depth * MM) for a, b, depth in overlaps),
+        tuple(connections),
+        tuple(assumed),
+    )
 
 
 def scrambled(plan, seed=0):
-    """The same plan at a random place, orientation and scale."""
+    """The same plan at a random place and orientation. Every other mesh takes that pose in."""
     random = np.random.default_rng(seed)
-    scale = 10 ** random.uniform(-1, 1)
     frame = Pose(*random.normal(size=3), *Rotation.from_rotvec(random.normal(size=3)).as_quat())
 
     def moved(step):
-        scaled = (Pose(*(scale * pose.position), *pose[3:]) for pose in step.path)
         up = frame.rotation @ step.up
-        path = tuple(frame @ pose @ frame.inverse() for pose in scaled)
-        table = scale * step.table + up @ frame.position
-        return replace(step, path=path, up=as_vector(up), table=table)
+        path = tuple(frame @ pose @ frame.inverse() for pose in step.path)
+        return replace(step, path=path, up=as_vector(up), table=step.table + up @ frame.position)
 
-    parts = tuple(
-        replace(part, mesh=Mesh(scale * part.placed.vertices, part.mesh.faces), pose=frame)
-        for part in plan.assembly.parts
+    def placed(index, part):
+        if index % 2:
+            return replace(part, pose=frame @ part.pose)
+        mesh = Mesh(frame.apply(part.placed.vertices), part.mesh.faces)
+        return replace(part, mesh=mesh, pose=IDENTITY)
+
+    parts = tuple(placed(*each) for each in enumerate(plan.assembly.parts))
+    assumptions = tuple(
+        replace(each, point=each.point and as_vector(frame.apply(np.array(each.point))))
+        for each in plan.assumptions
     )
-    flex = tuple((a, b, scale * overlap) for a, b, overlap in plan.assembly.flex)
-    return replace(
-        plan,
-        assembly=replace(plan.assembly, parts=parts, flex=flex),
-        tolerance=scale * plan.tolerance,
-        contact_gap=scale * plan.contact_gap,
-        steps=tuple(map(moved, plan.steps)),
-        interferences=tuple(replace(each, depth=scale * each.depth) for each in plan.interferences),
-    )
+    assembly, steps = replace(plan.assembly, parts=parts), tuple(map(moved, plan.steps))
+    return replace(plan, assembly=assembly, steps=steps, assumptions=assumptions)
+
+
+FRAMES = pytest.mark.parametrize("frame", [lambda plan: plan, scrambled], ids=["plain", "tilted"])
 
 
 def lidded_box(order=("cube", "lid")):

@@ -1,7 +1,7 @@
 from dataclasses import replace
 
 import pytest
-from hand_plans import DOWN, box, hand_plan, moves, rod, scrambled, screw, unscrewing
+from hand_plans import DOWN, FRAMES, box, hand_plan, moves, rod, screw, unscrewing
 
 from zap.assembly.repair import repair
 from zap.check import check_plan
@@ -122,7 +122,6 @@ FALLS = {
     "above the table": ("other", lambda: beside(2)),
     "edge to edge": ("other", lambda: beside(40)),
 }
-FRAMES = pytest.mark.parametrize("frame", [lambda plan: plan, scrambled], ids=["plain", "tilted"])
 
 
 def slippery(plan):

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from hand_plans import (
     DOWN,
+    FRAMES,
     MM,
     box,
     hand_plan,
@@ -20,7 +21,7 @@ from zap.assembly.model import Mesh
 from zap.assembly.pose import IDENTITY, Pose
 from zap.check import check_plan
 
-PLATE = box((-50, -50, 0), (50, 50, 20))  # makes the tolerance 0.1 mm
+PLATE = box((-50, -50, 0), (50, 50, 20))
 
 
 def with_step(plan, index=0, **changes):
@@ -122,7 +123,6 @@ RIGHT = {
     "27 sides in 40": pin,
     "press fit": press_fit,
     "press fit under a wide collar": lambda: press_fit(extra=collar(5.5)),
-    "declared flex": lambda: pin(extra=collar(4.7), flex=(("pin", "plate", 0.35 * MM),)),
     "ridge within the tolerance": lambda: over_a_ridge(0.09),
     "fin within the tolerance": lambda: over_a_ridge(0.09, width=0.02),
     "shim in open foil": lambda: shim(SIDEWAYS, sealed=False),
@@ -166,7 +166,6 @@ WRONG = {
     "hidden interference": ("interference", lambda: pin(radius=5.4)),
     "invented interference": ("interference", lambda: pin(overlaps=[("pin", "plate", 2)])),
 }
-FRAMES = pytest.mark.parametrize("frame", [lambda plan: plan, scrambled], ids=["plain", "tilted"])
 
 
 @FRAMES
@@ -198,6 +197,6 @@ def crossed_bars(sides, depth, seed):
 @pytest.mark.parametrize("sides", [4, 64])
 @pytest.mark.parametrize("seed", range(3))
 def test_edges_that_clip_each_other(sides, seed):
-    tolerance = 0.16
+    tolerance = 0.1
     assert check_plan(crossed_bars(sides, 0.95 * tolerance, seed)).ok
     assert not check_plan(crossed_bars(sides, 1.5 * tolerance, seed)).ok

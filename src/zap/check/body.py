@@ -1,22 +1,15 @@
-"""A placed part, and the questions that libigl, Embree and FCL answer about it."""
+"""A surface in its place, and the questions that libigl, Embree and FCL answer about it."""
 
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import fcl
 import igl
 import numpy as np
-from embreex import mesh_construction, rtcore_scene
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
-from scipy.spatial import ConvexHull
-from trimesh import Trimesh
 
 from zap.arrays import Bools, Floats, Ints, dot, unit
-from zap.assembly.model import Mesh
 from zap.assembly.pose import IDENTITY, Pose
-
-CREASE = np.radians(40)  # triangles that meet at less than this belong to one face
+from zap.check.surface import Surface
 
 _INSIDE = 0.55  # a winding number; beside an open sheet it is just under a half
 _SPOKES = unit(np.array([[1.0, 0.9, 1.2], [1.1, -1.0, -0.8], [-0.9, 1.2, -1.0], [-1.2, -0.8, 1.1]]))
@@ -31,57 +24,43 @@ class Nearest(NamedTuple):
 
 
 class Body:
-    """Works on raw meshes: open ones, and several shells that overlap."""
+    """All arguments and answers are in the assembly frame."""
 
-    def __init__(self, name: str, mesh: Mesh) -> None:
-        self.name = name
-        self.vertices = np.ascontiguousarray(mesh.vertices, np.float64)
+    def __init__(self, surface: Surface, pose: Pose = IDENTITY) -> None:
+        self.surface, self.faces = surface, surface.faces
+        self.rotation, self.centre = pose.rotation, pose.apply(surface.origin)
+        self.pose = pose.shifted(self.centre - pose.position)  # of the surface's own frame
+        self.vertices = self.placed(surface.vertices)
         self.low, self.high = self.vertices.min(axis=0), self.vertices.max(axis=0)
-        self.centre = (self.low + self.high) / 2  # float32 libraries work relative to it
-        corners = self.vertices[mesh.faces] - self.centre
-        inside_out = np.linalg.det(corners).sum() < 0
-        self.faces = np.ascontiguousarray(mesh.faces[:, :: -1 if inside_out else 1], np.int64)
-        self.mesh = Trimesh(self.vertices, self.faces, process=False)
+        self.extent = 2 * float(surface.half.max())
+        self.noise = 2e-6 * self.extent  # of float32 coordinates
 
     @cached_property
     def normals(self) -> Floats:
-        a, b, c = self.vertices[self.faces.T]
-        return unit(np.cross(b - a, c - a))
-
-    @cached_property
-    def bends(self) -> tuple[Ints, Floats]:
-        """Pairs of neighbouring triangles, and the angle between their normals."""
-        pairs = np.array(self.mesh.face_adjacency)
-        return pairs, np.arccos(dot(*self.normals[pairs.T]).clip(-1, 1))
-
-    def regions(self, joined: Bools) -> Ints:
-        """A label for each triangle, shared across those of `bends` that are `joined`."""
-        first, second = self.bends[0][joined].T
-        graph = coo_array((np.ones(len(first)), (first, second)), shape=(len(self.faces),) * 2)
-        labels: Ints = connected_components(graph, directed=False)[1]
-        return labels
-
-    @cached_property
-    def patches(self) -> Ints:
-        """For each triangle, the smooth face that it is part of."""
-        return self.regions(self.bends[1] < CREASE)
+        return self.surface.normals @ self.rotation.T
 
     @cached_property
     def hull(self) -> Floats:
         """The corners of the convex hull."""
-        return self.vertices[convex_hull(self.vertices).vertices if len(self.vertices) > 8 else ...]
+        return self.placed(self.surface.hull)
 
-    def within(self, points: Floats, margin: Floats | float) -> Bools:
+    def placed(self, points: Floats) -> Floats:
+        """Points of the surface's own frame in the assembly frame."""
+        return points @ self.rotation.T + self.centre
+
+    def within(self, points: Floats, margin: float) -> Bools:
         """Which points are in the body's box, grown by `margin`."""
-        inside: Bools = (np.abs(points - self.centre) <= self.high - self.centre + margin).all(1)
+        x, y, z = (np.abs(self._local(points)) <= self.surface.half + margin).T
+        inside: Bools = x & y & z
         return inside
 
     def contains(self, points: Floats) -> Bools:
         """By the winding number, which also suits open meshes and shells that overlap."""
         inside = self.within(points, 0.0)
-        inside[inside] = self._may_contain(points[inside])
         if inside.any():
-            winding = self._winding.winding_number(points[inside] - self.centre)
+            inside[inside] = self._may_contain(points[inside])
+        if inside.any():
+            winding = self.surface.windings.winding_number(self._local(points[inside]))
             inside[inside] = np.abs(winding) > _INSIDE
         return inside
 
@@ -90,8 +69,9 @@ class Body:
         return bool(abs(igl.winding_number(self.vertices, self.faces, point[None])[0]) > _INSIDE)
 
     def nearest(self, points: Floats) -> Nearest:
-        squared, triangle, point = self._tree.squared_distance(self.vertices, self.faces, points)
-        return Nearest(np.sqrt(squared), triangle, point)
+        tree, vertices = self.surface.distances, self.surface.vertices
+        squared, triangle, point = tree.squared_distance(vertices, self.faces, self._local(points))
+        return Nearest(np.sqrt(squared), triangle, self.placed(point))
 
     def depth(self, points: Floats) -> Floats:
         """How far inside each point is: zero outside."""
@@ -101,9 +81,9 @@ class Body:
 
     def cast(self, starts: Floats, ends: Floats) -> tuple[Floats, Ints]:
         """The fraction of each segment before it meets the surface, and the triangle or -1."""
-        hits = self._rays.run(
-            (starts - self.centre).astype(np.float32),
-            (ends - starts).astype(np.float32),
+        hits = self.surface.rays.run(
+            self._local(starts).astype(np.float32),
+            ((ends - starts) @ self.rotation).astype(np.float32),
             dists=np.ones(len(starts), np.float32),
             output=True,
         )
@@ -111,52 +91,25 @@ class Body:
 
     def distance(self, other: "Body", pose: Pose = IDENTITY) -> tuple[float, Floats]:
         """FCL's gap between the surfaces with this body moved by `pose`, and where it is."""
-        moved = fcl.Transform(pose.rotation, pose.apply(self.centre) - other.centre)
-        first, second = fcl.CollisionObject(self._fcl, moved), fcl.CollisionObject(other._fcl)
-        result = fcl.DistanceResult()
+        moved = fcl.Transform(
+            other.rotation.T @ pose.rotation @ self.rotation, other._local(pose.apply(self.centre))
+        )
+        first = fcl.CollisionObject(self.surface.collider, moved)
+        second, result = fcl.CollisionObject(other.surface.collider), fcl.DistanceResult()
         gap = fcl.distance(first, second, fcl.DistanceRequest(enable_nearest_points=True), result)
-        return max(float(gap), 0.0), np.mean(result.nearest_points, axis=0) + other.centre
+        return max(float(gap), 0.0), other.placed(np.mean(result.nearest_points, axis=0))
+
+    def _local(self, points: Floats) -> Floats:
+        return (points - self.centre) @ self.rotation
 
     def _may_contain(self, points: Floats) -> Bools:
         """Rays are far cheaper: from inside, all of them hit, or one hits a triangle's back."""
-        ends = points[:, None] + _SPOKES * (self.high - self.low).sum()
+        ends = points[:, None] + _SPOKES * 2 * self.extent
         _, met = self.cast(np.repeat(points, len(_SPOKES), axis=0), ends.reshape(-1, 3))
         met = met.reshape(-1, len(_SPOKES))
         backs = (met >= 0) & (dot(self.normals[met], _SPOKES) > 0)
         possible: Bools = backs.any(axis=1) | (met >= 0).all(axis=1)
         return possible
-
-    @cached_property
-    def _tree(self) -> Any:
-        tree = igl.AABB()
-        tree.init(self.vertices, self.faces)
-        return tree
-
-    @cached_property
-    def _winding(self) -> Any:
-        tree = igl.FastWindingNumberBVH()
-        tree.init(self.vertices - self.centre, self.faces)
-        return tree
-
-    @cached_property
-    def _rays(self) -> Any:
-        scene = rtcore_scene.EmbreeScene(robust=True)
-        vertices = (self.vertices - self.centre).astype(np.float32)
-        mesh_construction.TriangleMesh(scene, vertices, self.faces.astype(np.int32))
-        return scene
-
-    @cached_property
-    def _fcl(self) -> Any:
-        model = fcl.BVHModel()
-        model.beginModel(len(self.vertices), len(self.faces))
-        model.addSubModel(self.vertices - self.centre, self.faces)
-        model.endModel()
-        return model
-
-
-def convex_hull(points: Floats) -> Any:
-    """Qhull's answer, also for points in a plane."""
-    return ConvexHull(points - points.mean(axis=0), qhull_options="QJ")
 
 
 def box_gap(first: Body, second: Body) -> float:

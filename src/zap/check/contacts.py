@@ -5,10 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from zap.arrays import Bools, Floats, Ints, dot
-from zap.check.probes import around
-from zap.check.scene import Piece, Scene
+from zap.assembly.pose import Pose
+from zap.check.piece import SKIN, Piece
+from zap.check.probes import around, some
 
 _FACING = -0.3  # the cosine between the normals of two surfaces that can press on each other
+_MOST = 1500  # probes of one part that are tried against another
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,10 @@ class Contacts:
     def __getitem__(self, which: Bools | Ints) -> "Contacts":
         columns = (self.points[which], self.normals[which], self.gaps[which])
         return Contacts(*columns, self.triangles[which])
+
+    def moved(self, pose: Pose) -> "Contacts":
+        normals = self.normals @ pose.rotation.T
+        return Contacts(pose.apply(self.points), normals, self.gaps, self.triangles)
 
     def outermost(self, trials: int, least_gap: float) -> "Contacts":
         """Those that would close first in `trials` random motions. The rest add little."""
@@ -41,16 +47,19 @@ class Contacts:
         return self[np.unique(np.concatenate(chosen))]
 
 
-def bearing(scene: Scene, own: Piece, other: Piece) -> Contacts:
-    """The points of `own` that lie squarely over a face of `other`, within the contact gap."""
-    reach = scene.plan.contact_gap + 5 * scene.noise
-    near = other.within(own.skin, reach + scene.tolerance)
+def bearing(own: Piece, other: Piece, reach: float) -> Contacts:
+    """The points of `own` that lie squarely over a face of `other`, within `reach`."""
+    near = np.flatnonzero(other.within(own.skin, reach + own.tolerance))
+    if len(near) > _MOST:  # a ray is cheaper than a distance, and finds those that face it
+        starts, normals = own.core[near], own.probes.normals[near]
+        facing = other.cast(starts, starts + 4 * (reach + own.tolerance) * normals)[1] >= 0
+        near = near[np.union1d(some(facing, _MOST), some(~facing, _MOST))]
     probes, points = own.probes[near], own.skin[near]
     # Where the two share only a small area, the partner's probes find more of it.
-    theirs = other.skin[own.within(other.skin, reach)]
-    extra = around(own, theirs[:: len(theirs) // 1000 + 1], scene.tolerance / 4, 1)
+    theirs = other.skin[some(own.within(other.skin, reach), _MOST // 3)]
+    extra = around(own, theirs, own.tolerance / 4, 1)
     probes += extra
-    points = np.concatenate([points, extra.sunk(own, 0.02 * scene.tolerance)])
+    points = np.concatenate([points, extra.sunk(own, SKIN * own.tolerance)])
 
     nearest = other.nearest(points)
     normals = other.normals[nearest.triangle]
@@ -62,11 +71,11 @@ def bearing(scene: Scene, own: Piece, other: Piece) -> Contacts:
         & (dot(probes.normals, normals) < _FACING)
     )
     behind = touching & (heights < 0)
-    touching[behind] = other.contains(points[behind]) | (heights[behind] > -scene.tolerance)
+    touching[behind] = other.contains(points[behind]) | (heights[behind] > -own.tolerance)
     return Contacts(probes.points, normals, gaps, nearest.triangle)[touching]
 
 
-def on_table(scene: Scene, piece: Piece, up: Floats, table: float) -> Contacts:
+def on_table(piece: Piece, up: Floats, table: float, reach: float) -> Contacts:
     gaps = piece.hull @ up - table
     contacts = Contacts(piece.hull, np.tile(up, (len(gaps), 1)), gaps, np.zeros(len(gaps), int))
-    return contacts[gaps <= scene.plan.contact_gap + 5 * scene.noise]
+    return contacts[gaps <= reach]

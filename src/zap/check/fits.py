@@ -1,103 +1,171 @@
-"""What holds two parts together, other than a declared joint: a thread or a press fit."""
+"""Shafts in holes that are drawn and in line with them, whether plain, threaded or knurled.
+
+Rays from an axis measure the hole and the shaft all round, in cross-sections along it.
+"""
 
 from collections.abc import Iterator, Sequence
-from itertools import product
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
-from zap.arrays import Floats, Ints, dot, frame, unit
+from zap.arrays import Bools, Floats, dot, norm
+from zap.assembly.limits import THREADED_KINDS, least_hole
+from zap.assembly.pose import Pose
 from zap.check.contacts import Contacts
 from zap.check.legs import Leg
-from zap.check.scene import Piece, Scene
-from zap.check.sweep import collision
+from zap.check.line import Line
+from zap.check.piece import Piece
 
-_SQUARE = 0.02  # the sine of a tilt at which a triangle still lies along an axis
-_FACET = np.radians(46)  # an octagon is round, a hexagon is not
+NUT_KINDS = ("nut", "insert")  # their holes are threaded, however they are drawn
 
-
-class _Cylinder(NamedTuple):
-    centre: Floats  # in the plane across the axis
-    radius: float
-    shaft: bool
-
-
-def threaded(scene: Scene, moving: Piece, still: Piece, legs: Sequence[Leg]) -> bool:
-    """Whether the way out along `legs` unscrews the pair. Twirling a loose pin does not count."""
-    helical = [
-        leg
-        for leg in legs
-        if leg.angle > 1e-6 and abs(leg.linear @ leg.angular) / leg.angle > 10 * scene.noise
-    ]
-    if sum(leg.angle for leg in helical) < np.pi / 4 or not scene.touch(moving, still):
-        return False
-    if scene.overlap(moving, still).depth > scene.tolerance:
-        return True  # drawn out of phase, or as a plain cylinder
-    first = helical[0]
-    axis = unit(first.angular)
-    advance = sum(float(leg.linear @ axis) for leg in helical) * axis
-    pulled = Leg(first.start, advance, np.zeros(3))
-    return collision(scene, moving, still, [pulled]) is not None
+_SECTIONS, _SPOKES = 32, 24
+_DOUBT = 0.015  # of a diameter: two methods never measure quite the same
+_OF_ITS_SIZE = 1.02  # the widest hole in which a screw or an insert holds, of its diameter
+_ON_ITS_BOLT = 1.12  # and the widest in a nut or an insert
+_IN_LINE = 0.12  # of the radius
+_OVAL = 0.8  # the least diameter of a round section over its largest: a hexagon, but no square
+_WIDEST = {"screw": 5.0, "insert": 2.5}  # the head or flange, over the shaft
 
 
-def pressed(scene: Scene, first: Piece, second: Piece, on: Sequence[Contacts]) -> bool:
-    """Whether a round shaft of one is too large for its hole in the other.
+@dataclass(frozen=True)
+class Fit:
+    axis: Line
+    side: int  # which part of the pair has the shaft
+    inner: float  # the least radius of the hole
+    outer: float  # the largest of the shaft
+    holds: bool  # a fastener in a hole of its size, or a shaft that is plainly too large
 
-    `on` has the contacts on the faces of `first`, and those on the faces of `second`. Radii come
-    from the vertices, since the facets of a shaft and a hole of one size overlap as well.
-    """
-    tight = [contacts[contacts.gaps < -scene.noise] for contacts in on]
-    for axis in _axes(np.concatenate([contacts.normals for contacts in tight])):
-        near = [contacts.triangles[contacts.gaps < scene.tolerance] for contacts in on]
-        found = (list(_cylinders(first, near[0], axis)), list(_cylinders(second, near[1], axis)))
-        for a, b in product(*found):
-            shaft, hole = (a, b) if a.shaft else (b, a)
-            coaxial = np.linalg.norm(a.centre - b.centre) < 0.25 * hole.radius
-            excess = shaft.radius - hole.radius
-            if a.shaft != b.shaft and coaxial and excess > 2e-4 * hole.radius + scene.noise:
-                return True
-    return False
+    def covers(self, points: Floats, margin: float) -> Bools:
+        """Which points are as far from the axis as the fit's own overlap."""
+        radii = self.axis.radii(points)
+        return (radii >= self.inner - margin) & (radii <= self.outer + margin)
+
+    def allows(self, leg: Leg) -> bool:
+        """Whether the leg slides or screws along the axis."""
+        velocity = leg.velocities(self.axis.point)
+        aside = norm(velocity - (velocity @ self.axis.direction) * self.axis.direction)
+        return bool(aside <= 0.02 * norm(velocity) + _IN_LINE * self.outer * leg.angle)
+
+    def moved(self, pose: Pose) -> "Fit":
+        return replace(self, axis=self.axis.moved(pose))
 
 
-def _axes(normals: Floats) -> Iterator[Floats]:
-    """Directions that many differing normals are square to."""
-    normals = normals[np.unique(normals.round(2), axis=0, return_index=True)[1]]
-    if len(normals) < 4:
+class _Sections(NamedTuple):
+    """Radii by cross-section and spoke, masked where there is no wall."""
+
+    hole: Floats
+    shaft: Floats
+    corners: Floats  # the farthest vertex of each triangle of the hole that was hit
+
+
+def own_axes(piece: Piece) -> list[Line]:
+    """Where the axis of a turned part may be: square to its flats, or a principal one."""
+    centroid, axes = piece.surface.principal
+    flattest = piece.surface.flattest
+    directions = [flattest, *(axis for axis in axes[::2] if abs(axis @ flattest) < 0.99)]
+    return [Line(centroid, direction).moved(piece.pose) for direction in directions]
+
+
+def fits_about(
+    axis: Line, pieces: Sequence[Piece], side: int, on: Sequence[Contacts], reach: float = np.inf
+) -> Iterator[Fit]:
+    """With the shaft on `side`. Only contacts within `reach` of the axis are looked into."""
+    shaft, hole = pieces[side], pieces[1 - side]
+    walls = np.concatenate([c.points[np.abs(c.normals @ axis.direction) < 0.95] for c in on])
+    heights = axis.heights(walls[axis.radii(walls) <= reach])
+    if not len(heights) or np.ptp(heights) < shaft.tolerance / 2:
         return
-    crossed = np.cross(*normals[np.random.default_rng(0).integers(len(normals), size=(2, 200))])
-    axes = unit(crossed[np.linalg.norm(crossed, axis=1) > 0.3])
-    for _ in range(3):
-        square = np.abs(axes @ normals.T) < _SQUARE
-        if square.sum(axis=1).max(initial=0) < 4:
-            return
-        best = square[square.sum(axis=1).argmax()]
-        yield np.linalg.eigh(normals[best].T @ normals[best])[1][:, 0]
-        normals = normals[~best]
+    stations = heights.min() + np.ptp(heights) * (np.arange(_SECTIONS) + 0.5) / _SECTIONS
+    sections = _measure(axis, stations, shaft, hole)
+    for run in _runs(sections):
+        if fit := _fit(axis, side, _Sections(*(each[run] for each in sections)), shaft, hole):
+            yield fit
 
 
-def _cylinders(piece: Piece, triangles: Ints, axis: Floats) -> Iterator[_Cylinder]:
-    """The round faces about `axis` that include some of `triangles` and go over half way round."""
-    along = np.abs(piece.normals @ axis) < 3 * _SQUARE
-    pairs, angles = piece.bends
-    labels = piece.regions(along[pairs].all(axis=1) & (angles < _FACET))
-    across = frame(axis)[:2].T
-    for label in np.unique(labels[triangles[along[triangles]]]):
-        faces, normals = piece.faces[labels == label], piece.normals[labels == label] @ across
-        turns = np.sort(np.arctan2(normals[:, 1], normals[:, 0]))
-        if np.diff(turns, append=turns[0] + 2 * np.pi).max() > 0.95 * np.pi:
-            continue
-        points = piece.vertices[np.unique(faces)] @ across
-        centre = _centre(points)
-        radii = np.linalg.norm(points - centre, axis=1)
-        radius = float(np.median(radii))
-        if np.abs(radii - radius).max() < 0.08 * radius:
-            outward = dot(piece.vertices[faces[:, 0]] @ across - centre, normals).sum() > 0
-            yield _Cylinder(centre, radius, bool(outward))
+def wall_radii(axis: Line, stations: Floats, piece: Piece) -> tuple[Floats, Floats]:
+    """From the axis out to the piece, by station and spoke, and the corners of what is hit.
+
+    They are not a number where the piece is not there, or the axis is inside it.
+    """
+    spokes, reach = np.tile(axis.spokes(_SPOKES), (len(stations), 1)), 2 * piece.extent
+    centres = np.repeat(axis.point + stations[:, None] * axis.direction, _SPOKES, axis=0)
+    fraction, triangle = piece.cast(centres, centres + reach * spokes)
+    front = (triangle >= 0) & (dot(piece.normals[triangle], spokes) < 0)
+    radii = np.where(front, reach * fraction, np.nan).reshape(-1, _SPOKES)
+    corners = axis.radii(piece.vertices[piece.faces[triangle]]).max(axis=1)
+    return radii, corners.reshape(-1, _SPOKES)
 
 
-def _centre(points: Floats) -> Floats:
-    """Of the circle that fits best."""
-    mean = points.mean(axis=0)
-    terms = np.column_stack([2 * (points - mean), np.ones(len(points))])
-    centre: Floats = mean + np.linalg.lstsq(terms, dot(points - mean, points - mean), None)[0][:2]
-    return centre
+def is_fastener(piece: Piece, axis: Line, radius: float) -> bool:
+    """Whether it is a screw or an insert with this shaft: by its kind, unless its shape says no."""
+    if piece.part.kind not in THREADED_KINDS:
+        return False
+    radii, heights = axis.radii(piece.vertices), axis.heights(piece.vertices)
+    centred = axis.radii(piece.placed(piece.surface.principal[0])) < 0.5 * radius
+    along = (heights - heights.min()) / np.ptp(heights)
+    # A plain shank may have vertices only under the head, and at a chamfered tip.
+    shank = min(radii[along < 0.35].max(), radii[along > 0.65].max())
+    head = piece.part.kind == "screw" and radius > max(1.3 * shank, 0.75 * radii.max())
+    return bool(centred and not head and radii.max() < _WIDEST[piece.part.kind] * radius)
+
+
+def _measure(axis: Line, stations: Floats, shaft: Piece, hole: Piece) -> _Sections:
+    walls, corners = wall_radii(axis, stations, hole)
+    middle = np.sort(walls, axis=1)[:, [_SPOKES // 2]]
+    seen = walls < 1.4 * middle  # not through a slit or a keyway
+    row, column = np.nonzero(seen)
+    spokes, radii = axis.spokes(_SPOKES)[column], 1.002 * walls[seen]
+    centres = axis.point + stations[row, None] * axis.direction
+    starts = centres + radii[:, None] * spokes
+    found = np.full(len(radii), np.nan)
+    for share in (-1.0, 0.6):  # the shaft's surface is short of the wall, or beyond it
+        fraction, triangle = shaft.cast(starts, starts + share * radii[:, None] * spokes)
+        outward = (triangle >= 0) & (dot(shaft.normals[triangle], spokes) > 0)
+        found[outward] = (radii * (1 + share * fraction))[outward]
+    shafts = np.full(walls.shape, np.nan)
+    shafts[seen] = found
+    return _Sections(np.where(np.isnan(shafts), np.nan, walls), shafts, corners)
+
+
+def _runs(sections: _Sections) -> Iterator[list[int]]:
+    """The stretches over which both go most of the way round, and keep their mean radii."""
+    counts = np.isfinite(sections.shaft).sum(axis=1)
+    means = np.nansum(sections[:2], axis=2).T / np.maximum(counts, 1)[:, None]
+    run: list[int] = []
+    for index in np.flatnonzero(counts >= 0.6 * _SPOKES).tolist():
+        if run and np.abs(means[index] / means[run[0]] - 1).max() > 0.04:
+            yield run
+            run = []
+        run.append(index)
+    if run:
+        yield run
+
+
+def _fit(axis: Line, side: int, run: _Sections, shaft: Piece, hole: Piece) -> Fit | None:
+    seen = np.isfinite(run.shaft)
+    spokes = axis.spokes(_SPOKES)[np.nonzero(seen)[1]]
+    terms = np.column_stack([spokes, np.ones(len(spokes))])
+    radii = np.column_stack([run.hole[seen], run.shaft[seen]])
+    circles = np.linalg.lstsq(terms, radii, 1e-6)[0]  # to first order: a centre, and a radius
+    holes, shafts = (radii - spokes @ circles[:3]).T
+    radius, ratio = float(shafts.max()), holes.mean() / shafts.max()
+    fastener = is_fastener(shaft, axis, radius)
+    least = least_hole(shaft.part if fastener else replace(shaft.part, kind="other"))
+    in_line = norm(circles[:3, 0] - circles[:3, 1]) <= _IN_LINE * radius + shaft.tolerance / 2
+    wide_enough = holes.max() >= (least - _DOUBT) * radius
+    if not (in_line and wide_enough and ratio <= _ON_ITS_BOLT and all(map(_is_round, run[:2]))):
+        return None
+    holds = (
+        (fastener and ratio <= _OF_ITS_SIZE + _DOUBT)
+        or hole.part.kind in NUT_KINDS
+        or radii[:, 1].max() > run.corners[seen].max() + shaft.tolerance / 2
+        or (radii[:, 1] - radii[:, 0]).min() > shaft.tolerance / 2
+    )
+    return Fit(axis, side, float(radii[:, 0].min()), float(radii[:, 1].max()), bool(holds))
+
+
+def _is_round(radii: Floats) -> bool:
+    """By diameters, which a thread leaves alone: each crest is opposite a root."""
+    diameters = radii[:, : _SPOKES // 2] + radii[:, _SPOKES // 2 :]
+    return bool(np.nanmin(diameters) >= _OVAL * np.nanmax(diameters))

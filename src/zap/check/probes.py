@@ -1,15 +1,17 @@
 """Points on a part's surface, whose motion stands for that of the whole surface."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from trimesh.sample import sample_surface
 
-from zap.arrays import Bools, Floats, Ints, norm, unit
-from zap.check.body import CREASE, Body
+from zap.arrays import Bools, Floats, Ints, dot, norm, unit
+from zap.check.body import Body
+from zap.check.surface import CREASE, Surface
 
-_ON_EDGES = 12_000  # at most, and as many on faces
-_ON_FACES = (1_500, 12_000)
+_SPACING = 0.003  # of the part's own size, along edges
+_ON_EDGES = 6000  # at most
+_ON_FACES = 2000
 
 
 @dataclass(frozen=True)
@@ -28,23 +30,38 @@ class Probes:
             np.concatenate([self.triangles, other.triangles]),
         )
 
+    def on(self, body: Body) -> "Probes":
+        """Those of a surface's own frame, on one of its instances."""
+        return Probes(body.placed(self.points), self.normals @ body.rotation.T, self.triangles)
+
+    def room(self, body: Body, depth: float) -> Floats:
+        """How far each can sink into its own part: by `depth`, or half its thickness there."""
+        first = self.points - body.noise / 2 * self.normals
+        return depth * body.cast(first, first - 2 * depth * self.normals)[0]
+
+    def lowered(self, body: Body, depths: Floats) -> Floats:
+        return self.points - (body.noise / 2 + depths)[:, None] * self.normals
+
     def sunk(self, body: Body, depth: float) -> Floats:
-        """The points moved into their own part, by `depth` or half its thickness there.
+        """The points moved into their own part, by as much of `depth` as there is room for.
 
         That takes them off a partner's coincident face, where inside and outside are a toss-up.
         """
-        first = self.points - 1e-6 * (body.high - body.low).max() * self.normals
-        fraction, _ = body.cast(first, first - 2 * depth * self.normals)
-        sunk: Floats = first - depth * fraction[:, None] * self.normals
-        return sunk
+        return self.lowered(body, self.room(body, depth))
 
 
-def cover(body: Body, spacing: float) -> Probes:
-    """Every vertex, and points about `spacing` apart along sharp edges and over faces."""
-    count = int(np.clip(body.mesh.area / (2 * spacing) ** 2, *_ON_FACES))
-    points, triangles = sample_surface(body.mesh, count, seed=0)
-    on_faces = Probes(points, body.normals[triangles], triangles)
-    return _on_vertices(body) + _on_edges(body, spacing) + on_faces
+def cover(surface: Surface) -> Probes:
+    """Every vertex, and points along sharp edges and over faces, in the surface's own frame."""
+    return _on_vertices(surface) + _on_edges(surface) + on_faces(surface, _ON_FACES)
+
+
+def on_faces(surface: Surface, count: int) -> Probes:
+    """Spread evenly by area."""
+    total = surface.areas.cumsum()
+    triangles = np.searchsorted(total, (np.arange(count) + 0.5) / count * total[-1])
+    weights = np.random.default_rng(0).dirichlet(np.ones(3), count)
+    points = np.einsum("nk,nkj->nj", weights, surface.vertices[surface.faces[triangles]])
+    return Probes(points, surface.normals[triangles], triangles)
 
 
 def around(body: Body, places: Floats, radius: float, count: int) -> Probes:
@@ -59,24 +76,30 @@ def around(body: Body, places: Floats, radius: float, count: int) -> Probes:
 
 def some(which: Bools, limit: int) -> Ints:
     """The indices where `which` is true: a random choice of them, if there are too many."""
-    return np.random.default_rng(0).permutation(np.flatnonzero(which))[:limit]
+    indices = np.flatnonzero(which)
+    return (
+        indices if len(indices) <= limit else np.random.default_rng(0).permutation(indices)[:limit]
+    )
 
 
-def _on_vertices(body: Body) -> Probes:
-    normals = np.zeros_like(body.vertices)
-    np.add.at(normals, body.faces, body.mesh.face_angles[..., None] * body.normals[:, None])
-    used, first = np.unique(body.faces, return_index=True)
-    return Probes(body.vertices[used], unit(normals[used]), first // 3)
+def _on_vertices(surface: Surface) -> Probes:
+    corners = surface.vertices[surface.faces]
+    sides = unit(corners[:, [1, 2, 0]] - corners)
+    angles = np.arccos(-dot(sides, sides[:, [2, 0, 1]]).clip(-1, 1))
+    sums: list[Any] = [
+        np.bincount(surface.faces.ravel(), (angles * n[:, None]).ravel()) for n in surface.normals.T
+    ]
+    used, first = np.unique(surface.faces, return_index=True)
+    return Probes(surface.vertices[used], unit(np.column_stack(sums)[used]), first // 3)
 
 
-def _on_edges(body: Body, spacing: float) -> Probes:
-    pairs, angles = body.bends
-    sharp = angles >= CREASE
-    starts, ends = body.vertices[body.mesh.face_adjacency_edges[sharp].T]
-    lengths = np.linalg.norm(ends - starts, axis=1)
-    counts = (lengths / max(spacing, lengths.sum() / _ON_EDGES)).astype(int)
+def _on_edges(surface: Surface) -> Probes:
+    pairs, edges = (each[surface.bends >= CREASE] for each in surface.hinges)
+    starts, ends = surface.vertices[edges.T]
+    lengths = norm(ends - starts)
+    spacing = max(_SPACING * 2 * surface.half.max(), lengths.sum() / _ON_EDGES)
+    counts = (lengths / spacing).astype(int)
     edge = np.repeat(np.arange(len(counts)), counts)
     along = (np.arange(len(edge)) - (counts.cumsum() - counts)[edge] + 0.5) / counts[edge]
     points = starts[edge] + along[:, None] * (ends - starts)[edge]
-    sides = pairs[sharp][edge]
-    return Probes(points, unit(body.normals[sides].sum(axis=1)), sides[:, 0])
+    return Probes(points, unit(surface.normals[pairs].sum(axis=1))[edge], pairs[edge, 0])

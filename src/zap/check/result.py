@@ -7,8 +7,12 @@ from zap.arrays import Vector
 
 Claim = Literal[
     "structure",
+    "assumption",
     "contact_gap",
     "interference",
+    "overlap",
+    "connections",
+    "onto",
     "start",
     "table",
     "path",
@@ -26,7 +30,8 @@ class Fault:
     reason: str
     parts: tuple[str, ...] = ()
     step: int | None = None  # index in `Plan.steps`
-    point: Vector | None = None
+    point: Vector | None = None  # with the parts in their assembled places
+    depth: float | None = None  # of an overlap, as measured
 
     def __str__(self) -> str:
         return self.reason if self.step is None else f"step {self.step + 1}: {self.reason}"

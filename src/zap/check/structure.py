@@ -3,14 +3,14 @@
 import math
 from collections import Counter
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 
 from zap.assembly.limits import MAX_HELD
-from zap.assembly.plan import MAX_CONTACT_GAP, Join, Plan, joins
-from zap.check.legs import legs_of
+from zap.assembly.plan import Join, Plan, joins
+from zap.check.assumptions import malformed_assumptions
 from zap.check.result import Fault
-from zap.words import millimetres as mm
 
 _ROUNDING = 1e-5
 
@@ -19,17 +19,17 @@ def structure_faults(plan: Plan) -> Iterator[Fault]:
     """With none of these, the rest of the plan can be measured."""
     for reason in _plan_reasons(plan):
         yield Fault("structure", reason)
-    if plan.contact_gap > MAX_CONTACT_GAP * plan.assembly.size * (1 + _ROUNDING):
-        limit = mm(MAX_CONTACT_GAP * plan.assembly.size)
-        yield Fault("contact_gap", f"the contact gap is {mm(plan.contact_gap)}, above {limit}")
-    for index, join in enumerate(joins(plan.steps)):
+    if not plan.complete:
+        return
+    yield from malformed_assumptions(plan)
+    for index, join in enumerate(joins(plan.steps, plan.assembly.done)):
         for reason in (*_step_reasons(plan, join), *_path_reasons(plan, join)):
             yield Fault("structure", reason, (join.step.part, join.step.onto), index)
 
 
 def _plan_reasons(plan: Plan) -> Iterator[str]:
     assembly, names = plan.assembly, plan.assembly.names
-    if plan.status != "planned":
+    if not plan.complete:
         why = f": {plan.blocked.reason}" if plan.blocked else ""
         yield f"there is no plan to check (status {plan.status}){why}"
         return
@@ -43,11 +43,18 @@ def _plan_reasons(plan: Plan) -> Iterator[str]:
         if not (part.density > 0 and len(part.mesh.vertices) >= 3):
             yield f"{part.name!r} has no density or no surface"
     yield from (f"two parts are named {name!r}" for name, n in Counter(names).items() if n > 1)
-    if len(plan.steps) != len(names) - 1 or not plan.steps:
+    apart = [each.parts for each in plan.assumptions if each.kind == "separate"]
+    if len(plan.steps) != len(names) - len(apart) - max(len(set(assembly.done)), 1):
         yield f"{len(names)} parts cannot be joined in {len(plan.steps)} steps"
     used = {name for step in plan.steps for name in (step.part, step.onto)}
-    yield from (f"no step places {name!r}" for name in names if name not in used)
-    pairs = (*assembly.joints, *assembly.flex, *(entry.parts for entry in plan.interferences))
+    used = used.union(assembly.done, *apart)
+    if len(unplaced := [name for name in names if name not in used]) > 1 or not apart:
+        yield from (f"no step places {name!r}" for name in unplaced if len(names) > 1)
+    listed = (
+        entry.parts for entries in (plan.interferences, plan.connections) for entry in entries
+    )
+    pairs = (*assembly.joints, *assembly.flex, *listed)
+    yield from (f"{pair[0]!r} is paired with itself" for pair in pairs if pair[0] == pair[1])
     named = used.union(*(pair[:2] for pair in pairs))
     yield from (f"{name!r} is not among the parts" for name in sorted(named - set(names)))
 
@@ -82,5 +89,5 @@ def _path_reasons(plan: Plan, join: Join) -> Iterator[str]:
         yield "a pose of the path is not finite or has no unit quaternion"
     elif np.abs(path[-1, :6] / np.repeat([plan.assembly.size, 1], 3)).max() > _ROUNDING / 10:
         yield "the path does not end at the assembled pose"
-    elif any(leg.angle > math.pi - 1e-7 for leg in legs_of(join.step.path)):
+    elif any(abs((b @ a.inverse()).qw) < 5e-8 for a, b in pairwise(join.step.path)):
         yield "a leg of the path is half a turn, so its direction is not defined"

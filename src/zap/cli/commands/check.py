@@ -16,10 +16,14 @@ def run(args: argparse.Namespace) -> int:
     result = check_plan(plan)
     for note in result.notes:
         print(f"Note: {note}")
+    for number, each in enumerate(plan.assumptions, 1):
+        state = "accepted" if each.accepted else "not accepted"
+        print(f"Assumption {number} ({each.kind}, {state}): {each.reason}")
     for fault in result.faults:
         print(f"Fault: {fault}")
     if not result.ok:
         print("The plan does not hold.")
         return 1
-    print(f"The plan holds: {len(plan.assembly.parts)} parts, {plan.level}.")
+    proviso = " if its assumptions do" if plan.status == "conditional" else ""
+    print(f"The plan holds{proviso}: {len(plan.assembly.parts)} parts, {plan.level}.")
     return 0
