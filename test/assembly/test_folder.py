@@ -114,6 +114,7 @@ def test_replacing_keeps_the_users_files_and_drops_the_old_plans(out):
     listed = json.loads((out / "plan.json").read_text())["files"]
     shutil.rmtree(out / "previous")
     assert set(contents(out)) == {*listed, "plan.json", "notes.txt", "meshes/mine.stl"}
+    assert not (out / "pictures").exists()
     with pytest.raises(InputError, match=r"notes\.txt"):
         write_plan(make_plan(), out, {"notes.txt": b"ours"})
     assert (out / "notes.txt").read_text() == "mine"
@@ -258,3 +259,10 @@ def test_the_source_is_saved_relative_to_the_folder_and_not_in_the_report(tmp_pa
     assert read_plan(out / "previous").assembly.source == str(cad)
     assert "private cad/" not in render_report(plan)
     assert str(tmp_path) not in render_report(plan) + json.dumps(saved)
+
+
+def test_a_source_whose_path_is_not_unicode_does_not_cost_the_plan(tmp_path):
+    plan = make_plan()
+    source = os.fsdecode(b"/Zeichnungen f\xfcr Kunden/kit.step")
+    write_plan(replace(plan, assembly=replace(plan.assembly, source=source)), tmp_path)
+    assert read_plan(tmp_path).assembly.source is None

@@ -127,7 +127,8 @@ def _fields(value: Any, *without: str) -> dict[str, Any]:
 def _relative(source: str | None, folder: Path) -> str | None:
     if source is None or source.startswith(EXAMPLE):
         return source
-    return os.path.relpath(source, folder.resolve())
+    path = os.path.relpath(source, folder.resolve())
+    return None if re.search("[\ud800-\udfff]", path) else path  # JSON holds only Unicode
 
 
 def _absolute(source: str | None, folder: Path) -> str | None:

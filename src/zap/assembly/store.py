@@ -104,6 +104,7 @@ def _update(
         with contextlib.suppress(OSError, InputError):
             if inside(folder, name) != inside(folder, INDEX):
                 (folder / name).unlink()
+                (folder / name).parent.rmdir()  # fails unless it is empty now
     return displacement.notes
 
 
