@@ -8,7 +8,9 @@ from hand_plans import DOWN, box, hand_plan, lidded_box
 from robot_kits import two_pegs
 
 from zap import Cancelled, InputError, Options, check_plan, pipeline, read_plan
+from zap.assembly.assumption import Assumption
 from zap.assembly.folder import write_plan
+from zap.assembly.plan import Connection
 from zap.assembly.pose import Pose
 from zap.cell.load import load_cell
 from zap.confirmation import confirmed
@@ -75,6 +77,38 @@ def test_an_unchecked_plan_is_not_given_out():
     plan = confirmed(lidded_box(), Deadline.after(0))
     assert (plan.status, plan.steps) == ("out_of_budget", ())
     assert "checked" in plan.blocked.reason
+
+
+def test_a_conditional_plan_is_checked_and_stays_conditional():
+    glue = Assumption("joint", ("lid", "box"), "Nothing else keeps it on.")
+    sound, wrong = (
+        confirmed(replace(lidded_box(order), status="conditional", assumptions=(glue,)), Deadline())
+        for order in (("cube", "lid"), ("lid", "cube"))
+    )
+    assert (sound.status, sound.level) == ("conditional", "stable")
+    assert wrong.status == "no_plan"
+
+
+def test_wrong_connections_are_corrected(tmp_path):
+    right = lidded_box()
+    wrong = (Connection(("box", "cube"), "press", True), Connection(("cube", "lid"), "press", True))
+    plan = confirmed(replace(right, connections=wrong), Deadline())
+    assert (plan.level, plan.steps) == ("stable", right.steps)
+    assert sorted((*sorted(each.parts), each.holds) for each in plan.connections) == [
+        ("box", "cube", False),
+        ("box", "lid", False),
+    ]
+    assert passes_from_its_folder(plan, tmp_path)
+
+
+@pytest.mark.parametrize(("sunk", "listed"), [(0.5, ()), (0.5, (0.9,)), (0, (0.9,)), (3, ())])
+def test_an_overlap_is_listed_as_measured_unless_it_is_too_deep(sunk, listed):
+    solids = {"slab": box((-50, -50, 0), (50, 50, 20)), "top": box((0, 0, 20 - sunk), (30, 30, 50))}
+    overlaps = [("slab", "top", depth) for depth in listed]
+    plan = confirmed(hand_plan(solids, [("top", DOWN)], overlaps=overlaps), Deadline())
+    assert plan.status == ("planned" if sunk < 1 else "no_plan")
+    depths = [1000 * each.depth for each in plan.interferences]
+    assert depths == pytest.approx([sunk] if 0 < sunk < 1 else [], abs=0.01)
 
 
 def test_a_plan_that_fails_for_the_robot_is_refused_and_not_lowered():

@@ -7,7 +7,16 @@ from typing import TYPE_CHECKING
 
 from zap.assembly.folder import read_plan, write_plan
 from zap.assembly.model import Assembly
-from zap.assembly.plan import Blocked, Check, Plan, Rejection, Status, Step, joins
+from zap.assembly.plan import (
+    Blocked,
+    Check,
+    Connection,
+    Interference,
+    Plan,
+    Rejection,
+    Status,
+    joins,
+)
 from zap.cell.model import Cell
 from zap.deadline import Deadline
 from zap.errors import OutOfTime
@@ -16,6 +25,7 @@ if TYPE_CHECKING:
     from zap.check import Fault, Result
 
 _REPAIRS = 4  # rounds: holding one part may show that the next falls
+_MENDABLE = ("gravity", "interference", "connections", "structure")  # the last: too many holds
 _LATE = "The time limit passed before the plan that was found had been checked."
 _CHECKS: dict[str, Check] = {
     "connection": "connection",
@@ -47,9 +57,8 @@ def _confirmed(plan: Plan, deadline: Deadline, cell: Cell | None) -> Plan:
         result = check_plan(replace(claimed, assembly=stored), deadline)
         if result.ok:
             break
-        collision = next((fault for fault in result.faults if fault.claim == "path"), None)
-        if collision:
-            plan = _refused(plan, collision)
+        if fatal := [fault for fault in result.faults if fault.claim not in _MENDABLE]:
+            plan = _refused(plan, fatal[0])
         elif repairs < _REPAIRS and (repaired := _repaired(plan, result)) != plan:
             plan, repairs = repaired, repairs + 1
         elif plan.level == "stable" and not cell:
@@ -75,19 +84,41 @@ def _claimed(plan: Plan, cell: Cell | None) -> Plan:
 
 
 def _repaired(plan: Plan, result: "Result") -> Plan:
-    """Says what the check has found. The order and the paths stay."""
-    steps, moving = list(plan.steps), [j.moving for j in joins(plan.steps, plan.assembly.done)]
+    """The plan says what the check has found. Its order and its paths stay."""
+    repairs = {"gravity": _supported, "interference": _remeasured, "connections": _reconnected}
     for fault in result.faults:
-        if fault.claim == "gravity" and fault.step is not None:
-            steps[fault.step] = _supported(steps[fault.step], fault, moving[fault.step])
+        plan = repairs[fault.claim](plan, fault) if fault.claim in repairs else plan
+    return plan
+
+
+def _supported(plan: Plan, fault: "Fault") -> Plan:
+    """Members of the moving group are carried first, and held only if they still fall."""
+    assert fault.step is not None
+    join, steps = joins(plan.steps, plan.assembly.done)[fault.step], list(plan.steps)
+    step = join.step
+    if (join.moving - {step.part, *step.carry}).issuperset(fault.parts):
+        steps[fault.step] = replace(step, carry=(*step.carry, *fault.parts))
+    else:
+        steps[fault.step] = replace(step, hold=tuple(dict.fromkeys((*step.hold, *fault.parts))))
     return replace(plan, steps=tuple(steps))
 
 
-def _supported(step: Step, fault: "Fault", moving: frozenset[str]) -> Step:
-    riders = moving - {step.part, *step.carry}
-    if riders.issuperset(fault.parts):
-        return replace(step, carry=(*step.carry, *fault.parts))
-    return replace(step, hold=tuple(dict.fromkeys((*step.hold, *fault.parts))))
+def _remeasured(plan: Plan, fault: "Fault") -> Plan:
+    first, second = fault.parts
+    listed = [each for each in plan.interferences if {*each.parts} != {first, second}]
+    if fault.depth and fault.depth > plan.tolerance:
+        listed.append(Interference((first, second), fault.depth, fault.point))
+    return replace(plan, interferences=tuple(listed))
+
+
+def _reconnected(plan: Plan, fault: "Fault") -> Plan:
+    """A missing connection is added. A disputed one first stops holding, and then goes."""
+    first, second = fault.parts
+    disputed = [each for each in plan.connections if {*each.parts} == {first, second}]
+    listed = [each for each in plan.connections if each not in disputed]
+    if all(each.holds for each in disputed):
+        listed.append(Connection((first, second), "contact", holds=False))
+    return replace(plan, connections=tuple(listed))
 
 
 def _lowered(plan: Plan, fault: "Fault") -> Plan:
