@@ -38,7 +38,7 @@
     <qos>
       <reliability>
         <kind>RELIABLE</kind>
-        <max_blocking_time><sec>5</sec><nanosec>0</nanosec></max_blocking_time>
+        <max_blocking_time><sec>2</sec><nanosec>0</nanosec></max_blocking_time>
       </reliability>
     </qos>
     <times>
