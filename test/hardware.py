@@ -64,7 +64,10 @@ def screw(size, length, head="socket", drive="hex socket", thread=False):
         "hex": lambda: (hexagon(SPANNER[size], 0, 0.65 * d), 0.65 * d),
         "set": lambda: (Manifold(), 0),
     }[head]()
-    return solid + shank(size, -length, 0, thread) - recess("" if head == "hex" else drive, d, top)
+    cut = recess("" if head == "hex" else drive, d, top)
+    if head == "set":
+        cut = cut.scale((0.625, 0.625, 1))
+    return solid + shank(size, -length, 0, thread) - cut
 
 
 def wood_screw(size, length):

@@ -13,6 +13,7 @@ LAYERS = [
     {"arrays", "bitsets", "deadline", "errors", "files", "options", "words"},
     {"assembly", "examples"},
     {"geometry"},
+    {"product"},
     {"cell", "twin"},
     {"perception"},
     {"robot", "sim", "check"},

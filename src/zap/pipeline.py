@@ -20,6 +20,7 @@ from zap.deadline import Deadline
 from zap.errors import InputError, OutOfTime
 from zap.geometry.piled import is_piled
 from zap.options import Options
+from zap.product.kinds import recognised
 from zap.report.page import render_report
 from zap.search.planner import out_of_budget, search, surveyed
 from zap.search.proposer import Proposer
@@ -113,14 +114,14 @@ def _read_assembled(source: str, options: Options, deadline: Deadline) -> Assemb
             f"{source}: the parts lie through one another in a pile, not in their assembled "
             "places. Pass --loose to work out where they go."
         )
-    return _amended(assembly, source, options)
+    return recognised(_amended(assembly, source, options))
 
 
 def _infer(source: str, options: Options, deadline: Deadline) -> "Inferred":
     from zap.loose.stage import put_together  # slow to import
 
     kit = read_kit(source, options.units, deadline)
-    kit = replace(kit, assembly=_amended(kit.assembly, source, options))
+    kit = replace(kit, assembly=recognised(_amended(kit.assembly, source, options)))
     return put_together(kit, options, deadline)
 
 

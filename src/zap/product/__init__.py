@@ -1,0 +1,1 @@
+"""What the parts are, and how they join."""
