@@ -9,10 +9,10 @@ from itertools import product
 import fcl
 import numpy as np
 
+from zap.assembly.limits import default_tolerance
 from zap.assembly.model import Assembly
 from zap.deadline import Deadline
 from zap.geometry.solid import Solid
-from zap.twin.verifier import default_tolerance
 
 GAP, STEP = 0.01, 0.005  # of size
 
@@ -28,9 +28,9 @@ def _object(surface):
 class ForwardSearch:
     def __init__(self, assembly: Assembly, deadline: Deadline) -> None:
         self.size, self.deadline = assembly.size, deadline
-        solids = [Solid(p.placed, default_tolerance(assembly), self.size) for p in assembly.parts]
+        solids = [Solid(p.placed, default_tolerance(self.size)) for p in assembly.parts]
         self.solids = sorted(solids, key=lambda solid: -solid.bulk.volume)
-        self.objects = [_object(solid.core) for solid in self.solids]
+        self.objects = [_object(solid.eroded) for solid in self.solids]
         self.dead: set[frozenset[int]] = set()
 
     def order(self) -> list[int] | None:

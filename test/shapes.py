@@ -6,11 +6,14 @@ import numpy as np
 from manifold3d import CrossSection, Manifold
 from scipy.spatial.transform import Rotation
 
+from zap.assembly.limits import default_tolerance
 from zap.assembly.model import Assembly, Part
 from zap.assembly.repair import repair
 from zap.check import check_plan
 from zap.deadline import Deadline
 from zap.options import Options
+from zap.product.liaisons import LiaisonGraph
+from zap.product.solids import Solids
 from zap.search.geometric import GeometricProposer
 from zap.search.planner import search
 from zap.twin.verifier import Twin
@@ -39,17 +42,19 @@ def thread(radius, z0, z1, pitch):
     return twisted(CrossSection.circle(radius, 32).translate((1.0, 0)), z0, z1, pitch)
 
 
-def assemble(solids, seed=0, **settings):
+def assemble(solids, seed=0, scale=None, kinds=(), **settings):
     """Seed 0 leaves the assembly as drawn. Any other turns, scales and moves it at random."""
     random = np.random.default_rng(seed)
     turn = Rotation.from_quat(random.normal(size=4)) if seed else Rotation.identity()
-    scale = 1e-3 * (np.exp(random.uniform(-1, 2.5)) if seed else 1)
+    factor = np.exp(random.uniform(-1, 2.5)) if seed else 1
+    scale = 1e-3 * (scale or factor)
     shift = random.normal(size=3) * 200 * bool(seed)
     parts = []
     for name, solid in solids.items():
         mesh = solid.to_mesh64()
         vertices = (turn.apply(np.array(mesh.vert_properties[:, :3])) + shift) * scale
-        parts.append(Part(name, repair(vertices, np.array(mesh.tri_verts, np.int64))))
+        mesh = repair(vertices, np.array(mesh.tri_verts, np.int64))
+        parts.append(Part(name, mesh, kind=dict(kinds).get(name, "other")))
     assembly = Assembly("test", tuple(parts), **settings)
     return replace(assembly, up=assembly.up and tuple(turn.apply(assembly.up).tolist()))
 
@@ -58,10 +63,14 @@ def solve(assembly, proposer=None, seconds=300, **options):
     """Plan, and require the independent check to agree with whatever is claimed."""
     twin = Twin(assembly, deadline=Deadline.after(seconds))
     plan = search(assembly, proposer or GeometricProposer(assembly), twin, Options(**options))
-    if plan.status == "planned":
+    if plan.complete:
         assert check_plan(plan).faults == ()
     return plan
 
 
 def order(plan):
     return [step.part for step in plan.steps]
+
+
+def liaisons(assembly):
+    return LiaisonGraph.of(Solids(assembly, default_tolerance(assembly.size), Deadline()))

@@ -14,6 +14,7 @@ LAYERS = [
     {"assembly", "examples"},
     {"geometry"},
     {"product"},
+    {"disassembly", "stability"},
     {"cell", "twin"},
     {"perception"},
     {"robot", "sim", "check"},

@@ -41,3 +41,7 @@ def components(within: int, neighbours: Sequence[int]) -> list[int]:
 
 def connected(mask: int, neighbours: Sequence[int]) -> bool:
     return component(mask & -mask, mask, neighbours) == mask
+
+
+def singles(parts: int) -> list[int]:
+    return [1 << index for index in members(parts)]

@@ -67,8 +67,8 @@ def test_an_inverse_motion_undoes_each_stop(seed):
 def test_a_turning_arm_cannot_pass_a_wire_thinner_than_the_tolerance():
     wire = rod(0.01, -5, 5, 6).translate((0, 30, 0))
     assembly = assemble({"arm": box(0, 50, -0.01, 0.01, -1, 1), "wire": wire})
-    arm, wire = (Solid(part.placed, 5e-5, assembly.size) for part in assembly.parts)
-    pair, up = Pair.near(arm, wire, Deadline()), np.array([0.0, 0.0, 1.0])
+    arm, wire = (Solid(part.placed, 5e-5) for part in assembly.parts)
+    pair, up = Pair(arm, wire, Deadline()), np.array([0.0, 0.0, 1.0])
     hits = [
         pair.hit(Motion.of(up, turn(up, np.zeros(3)) * angle)) for angle in (1.5, 1.65, -4.6, -4.8)
     ]

@@ -12,11 +12,10 @@ from scipy import ndimage
 from shapes import assemble, box, order, solve
 
 from zap.assembly.plan import joins
-from zap.geometry import unlock
+from zap.disassembly import ways
 from zap.search.geometric import GeometricProposer
 from zap.search.proposer import Proposal
 from zap.search.shuffled import RandomProposer
-from zap.twin import untie
 
 MOVES = [tuple(sign * step) for step in np.eye(3, dtype=int) for sign in (1, -1)]
 
@@ -72,7 +71,7 @@ def solids_of(cells):
 def test_ida_finds_a_plan_exactly_when_brute_force_does(seed, pieces):
     cells = puzzle(seed, pieces)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(untie, "METHODS", (unlock.Lock.slant,))  # the grid knows only straight moves
+        patch.setattr(ways, "METHODS", (ways.WaysOut.slant,))  # the grid knows only straight moves
         plan = solve(assemble(solids_of(cells), seed % 3), RandomProposer(seed))
     assert (plan.status == "planned") == brute_force(cells, pieces)
     by_singles = plan.status == "planned" and all(len(j.moving) == 1 for j in joins(plan.steps))

@@ -7,16 +7,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from manifold3d import CrossSection, Manifold
-from shapes import assemble, box, rod, solve, thread, twisted
+from shapes import assemble, box, liaisons, rod, solve, thread, twisted
 
 from zap.assembly.plan import joins
 from zap.check import check_plan
-from zap.deadline import Deadline
-from zap.geometry.unlock import Lock
-from zap.twin.blocking import Blocking
-from zap.twin.fit import Fit
-from zap.twin.untie import untie
-from zap.twin.verifier import default_tolerance
+from zap.disassembly.ways import WaysOut
 
 UP = (0.0, 0.0, 1.0)
 poses = pytest.mark.parametrize("seed", [0, 4])
@@ -61,15 +56,15 @@ def test_a_thread_drawn_out_of_phase_screws_in_and_holds():
     plan = solve(assembly)
     assert plan.interferences
     assert angle(plan.steps[0]) > 2 * np.pi
-    # A vertical bolt would stand anyway, so look at what the twin believes.
-    fit = Fit(assembly, plan.tolerance, Deadline())
-    assert (untie(Blocking(fit, None)), fit.fastened) == (0, {(0, 1)})
+    assert [(each.kind, each.holds) for each in plan.connections] == [("thread", True)]
 
 
 @poses
 def test_a_screw_drawn_as_a_plain_cylinder_goes_straight_in(seed):
     block = box(-20, 20, -20, 20, 0, 20) - rod(2.5, 4, 21)
-    plan = solve(assemble({"block": block, "screw": rod(3, 8, 20) + rod(5, 20, 24)}, seed))
+    solids = {"block": block, "screw": rod(3, 8, 20) + rod(5, 20, 24)}
+    plan = solve(assemble(solids, seed, kinds={"screw": "screw"}))
+    assert [(each.kind, each.holds) for each in plan.connections] == [("thread", True)]
     assert (len(plan.steps[0].path), len(plan.interferences)) == (2, 1)
 
 
@@ -110,8 +105,8 @@ def test_a_panel_longer_than_its_opening_tilts_in(seed):
 def test_sampling_finds_a_way_round_a_bend():
     bent = box(-30, 30, -30, 30, 0, 40) - box(-26, 26, -26, 26, 4, 36) - box(0, 26, 0, 26, 30, 41)
     assembly = assemble({"bottle": bent, "die": box(-20, -10, -20, -10, 4, 14)}, 6)
-    fit = Fit(assembly, default_tolerance(assembly), Deadline())
-    motions = [Lock([fit.pair(1, 0)], fit.gap).sampled() for _ in range(2)]
+    graph = liaisons(assembly)
+    motions = [WaysOut([graph.pair(1, 0)], graph.points(2, 1)).sampled() for _ in range(2)]
     assert motions[0] == motions[1]
     assert 0 < len(motions[0].legs) <= 4
     plan = solve(assembly)
@@ -193,9 +188,11 @@ def coarse(radius, z0, z1):
 
 
 @pytest.mark.parametrize(("tapped", "phase"), [(False, 0), (True, 97)])
-def test_a_coarse_thread_turns_through_a_plain_hole_or_out_of_phase(tapped, phase):
+def test_a_coarse_thread_goes_through_a_plain_hole_or_out_of_phase(tapped, phase):
     hole = coarse(2.55, -1, 3) if tapped else rod(2.1, -1, 3)
     screw = (coarse(2.5, -1.6, 3) + rod(4, 3, 6)).rotate((0, 0, phase))
     solids = {"plate": box(-50, 50, -10, 10, 0, 2) - hole, "screw": screw}
-    (step,) = solve(assemble(solids, base="plate")).steps
-    assert angle(step) > 4 * np.pi
+    plan = solve(assemble(solids, base="plate"))
+    assert [(each.kind, each.holds) for each in plan.connections] == [("thread", True)]
+    # Only a thread that is drawn in the hole too sets how the screw turns.
+    assert (angle(plan.steps[0]) > 4 * np.pi) == tapped

@@ -3,14 +3,10 @@
 import numpy as np
 import pytest
 from manifold3d import Manifold
-from shapes import assemble, box, order, ring, rod, solve
+from shapes import assemble, box, liaisons, order, ring, rod, solve
 
 from zap.assembly.plan import joins
-from zap.deadline import Deadline
-from zap.errors import InputError
 from zap.geometry.motion import Motion
-from zap.geometry.pair import Pair
-from zap.geometry.solid import Solid
 from zap.search.proposer import Proposal
 
 UP = (0.0, 0.0, 1.0)
@@ -99,24 +95,23 @@ def test_a_thin_washer_drawn_too_tight_slides_onto_its_bolt():
     assert (plan.status, len(plan.steps[0].path)) == ("planned", 2)
 
 
-def test_a_tip_sunk_into_a_bar_does_not_plough_out_through_it():
-    solids = {
-        "bar": box(0, 14, -100, 100, 0, 14),
-        "post": box(11, 13.5, -15, 15, -40, 14) + box(3, 12, -15, 15, -40, 0),
-    }
-    assembly = assemble(solids)
-    bar, post = (Solid(part.placed, 2e-4, assembly.size) for part in assembly.parts)
-    pair = Pair.near(post, bar, Deadline())
-    assert pair.hit(Motion((-1.0, 0.0, 0.0)))
-    assert pair.hit(Motion((1.0, 0.0, 0.0)))  # the skin over it would pass right through it
-    assert not pair.hit(Motion((0.0, 0.0, -1.0)))
+def test_a_sunk_tip_keeps_its_depth_and_gets_no_deeper():
+    solids = {"bar": box(0, 14, -100, 100, 0, 14), "post": box(3, 12, -15, 15, -40, 0.6)}
+    pair = liaisons(assemble(solids)).pair(1, 0)
+    ways = [(0, 0, -1), (1, 0, 0), (0, 1, 0), (0, 0, 1), (0, 0.9998, 0.02)]
+    assert [pair.blocks(Motion(way)) for way in ways] == [False, False, False, True, True]
 
 
-def test_a_flush_end_face_is_not_drawn_deeper_than_the_parts_overlap():
-    # The slab's sides lie 7 mm deep in the rail, but the rail's end would get 10 mm into the slab.
-    assembly = assemble({"slab": box(0, 40, 0, 200, 0, 20), "rail": box(0, 60, -9, 209, -1, 14)})
-    slab, rail = (Solid(part.placed, 2e-4, assembly.size) for part in assembly.parts)
-    assert Pair.near(slab, rail, Deadline()).hit(Motion((-1.0, 0.0, 0.0)))
+def test_an_overlap_is_kept_between_its_own_faces_only():
+    bar = box(0, 14, -100, 100, 0, 14) + box(0, 14, 60, 70, -0.3, 1)
+    pair = liaisons(assemble({"bar": bar, "post": box(3, 12, -15, 15, -40, 0.6)})).pair(1, 0)
+    assert [pair.blocks(Motion((0, way, 0))) for way in (-1, 1)] == [False, True]
+
+
+def test_sheets_that_overlap_by_most_of_their_thickness_do_not_pass_through_each_other():
+    solids = {"low": box(0, 90, 0, 90, 0, 0.8), "high": box(20, 70, 20, 70, 0.2, 1.0)}
+    pair = liaisons(assemble(solids)).pair(1, 0)
+    assert [pair.blocks(Motion((0, 0, way))) for way in (1, -1)] == [False, True]
 
 
 def test_a_declared_joint_holds_a_loose_pin():
@@ -206,15 +201,14 @@ def test_only_the_smallest_stuck_group_is_named():
     assert plan.blocked.parts == ("shell", "core")
 
 
-def test_a_gap_is_bridged_only_so_far():
+def test_the_contact_gap_never_grows():
     def stacked(gap):
-        return assemble({"low": box(0, 100, 0, 50, 0, 10), "high": box(0, 50, 0, 50, 10 + gap, 30)})
+        return assemble({"low": box(0, 900, 0, 50, 0, 10), "high": box(0, 50, 0, 50, 10 + gap, 30)})
 
-    plan = solve(stacked(1.2))
-    assert plan.status == "planned"
-    assert 0.0012 <= plan.contact_gap <= 0.0015
-    with pytest.raises(InputError, match=r"(high|low) touches nothing"):
-        solve(stacked(2))
+    assert solve(stacked(0.45)).status == "planned"
+    blocked = solve(stacked(0.6)).blocked
+    assert (blocked.kind, blocked.parts) == ("connection", ("high",))
+    assert "high floats: high is 0.6 mm from low" in blocked.reason
 
 
 def test_running_out_of_time_is_not_called_no_plan():

@@ -5,6 +5,7 @@ from zap.assembly.model import Part
 MAX_OVERLAP = 0.001  # metres: a deeper overlap that is no fit needs an assumption
 START_CLEARANCE = 0.02  # of size, between the convex hulls where a path starts
 MAX_HELD = 2  # in a stable plan
+THREAD_HOLE, SHAFT_HOLE = 0.7, 0.9  # the least share of its diameter that a fit's hole has
 THREADED_KINDS = ("screw", "insert")
 SMALL_KINDS = ("screw", "nut", "washer", "insert")  # not for a fixture to clamp
 
@@ -21,4 +22,4 @@ def contact_gap(side: float, size: float) -> float:
 
 def least_hole(shaft: Part) -> float:
     """The share of a shaft's diameter that a hole must have for the two to be a fit."""
-    return 0.7 if shaft.kind in THREADED_KINDS else 0.9
+    return THREAD_HOLE if shaft.kind in THREADED_KINDS else SHAFT_HOLE

@@ -12,13 +12,11 @@ from zap.assembly.pose import Pose
 Status = Literal["planned", "conditional", "no_plan", "out_of_budget"]
 Level = Literal["sequenced", "stable", "robot-ready"]
 Check = Literal[
-    "path", "table", "connection", "look-ahead", "stability", "gravity", "grasp", "reach"
+    "path", "table", "connection", "clamp", "look-ahead", "stability", "gravity", "grasp", "reach"
 ]
 
 LEVELS: tuple[Level, ...] = ("sequenced", "stable", "robot-ready")
 ConnectionKind = Literal["contact", "sliding", "press", "thread", "declared"]
-MAX_TOLERANCE = 0.001  # of size, by default
-MAX_CONTACT_GAP = 0.015  # of size
 
 
 @dataclass(frozen=True)

@@ -23,15 +23,18 @@ class Hit(NamedTuple):
 
 
 class Sweeper(NamedTuple):
-    """Two surfaces that are apart in their assembled places, of which the first moves."""
+    """Two sets of triangles, of which the first moves."""
 
     moving: Surface
     still: Surface
     axes: Floats  # boxes along these fit the triangles well
     error: float  # how far a curved sweep may misplace each surface
     deadline: Deadline
+    entering: bool  # only a face that looks ahead and meets one that looks back counts
 
     def along(self, motion: Motion) -> Hit | None:
+        if not (len(self.moving.faces) and len(self.still.faces)):
+            return None
         hit = self.slide(motion.stops[-1], motion.direction, np.inf)
         for start, leg in zip(motion.stops, motion.legs, strict=False):
             hit = hit or self.leg(start, np.array(leg))
@@ -60,8 +63,7 @@ class Sweeper(NamedTuple):
 
     def _rise(self, moving: Floats, still: Floats, travel: float) -> tuple[Floats, float] | None:
         """About where two triangles meet, and after what travel."""
-        if self.moving.closed and self.still.closed:
-            # Solids first meet where a face that looks ahead finds one that looks back.
+        if self.entering:
             moving, still = moving[rising_area(moving) > 0], still[rising_area(still) < 0]
         met = next(meetings(moving, still, travel, self.deadline), None)
         if met is None:

@@ -76,6 +76,17 @@ def find_contact(first: Solid, second: Solid, gap: float) -> Contact:
     return Contact(min(d1, d2), Points.joined([p1, p2.flipped()]))
 
 
+def distance_between(first: Solid, second: Solid) -> float:
+    """Never below the true distance between the two surfaces, and seldom above it."""
+    found = []
+    for own, other in ((first, second), (second, first)):
+        points = own.samples.points
+        points = points[np.argsort(other.box.distance(points), kind="stable")[:_MOST_SAMPLES]]
+        nearest = other.surface.nearest(points)
+        found.append(_closest_approach(own, other, nearest.point, nearest.distance))
+    return min(found)
+
+
 def floor_contact(solid: Solid, up: Floats, band: float) -> Points:
     """Where a part would rest on a level plane. The gaps are heights along `up`."""
     heights = solid.surface.vertices @ up
@@ -100,19 +111,16 @@ def _one_side(own: Solid, other: Solid, gap: float) -> tuple[float, Points]:
     # Beside a face rather than over it, a point would slip past the edge.
     over = np.abs(gaps) >= 0.95 * nearest.distance - 1e-3 * own.tolerance
     bearing = over & (gaps <= gap) & (dot(own.surface.normals[faces], normals) < _OPPOSED)
-    distance = _closest_approach(own, other, nearest.point, nearest.distance, gap)
+    distance = float(nearest.distance.min())
+    if gap < distance <= gap + 2 * own.spacing:  # the samples leave a doubt
+        distance = _closest_approach(own, other, nearest.point, nearest.distance)
     return distance, Points(points, normals, gaps)[np.flatnonzero(bearing)]
 
 
-def _closest_approach(
-    own: Solid, other: Solid, on_other: Floats, distances: Floats, gap: float
-) -> float:
-    """The least distance. Where the samples leave a doubt, project back and forth from the best."""
-    least = float(distances.min())
-    if least <= gap or least > gap + 2 * own.spacing:
-        return least
+def _closest_approach(own: Solid, other: Solid, on_other: Floats, distances: Floats) -> float:
+    """The least distance, by projecting back and forth from the best samples."""
     points = on_other[np.argsort(distances)[:16]]
     for _ in range(4):
         on_own = own.surface.nearest(points).point
         points = other.surface.nearest(on_own).point
-    return min(least, float(norm(points - on_own).min()))
+    return float(norm(points - on_own).min())

@@ -9,11 +9,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from zap.arrays import Floats, dot, frame, norm, unit
+from zap.arrays import Bools, Floats, dot, frame, norm, unit
 from zap.deadline import Deadline
 from zap.geometry.boxes import boxes_of, overlap, spatial_order, union
 
 _TURN = 2 * math.pi
+_BANDS = 24
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +37,8 @@ class Helix:
         """The triangles that might meet, in coordinates where `moving` rises by `angle`."""
         moving, still = ((triangles - self.centre) @ self.axes.T for triangles in (moving, still))
         advance = self.lead * self.angle
-        moving = moving[overlap(_rings(moving, advance), union(_rings(still, 0.0)))]
+        moving = moving[_reaching(_rings(moving, advance), _rings(still, 0.0))]
+        still = still[_reaching(_rings(still, 0.0), _rings(moving, advance))]
         still = self._flatten(still, 0.0, union(_rings(moving, advance)), error, deadline)
         moving = self._flatten(moving, advance, union(_rings(still, 0.0)), error, deadline)
         moving, still = self._straighten(moving), self._straighten(still)
@@ -91,6 +93,18 @@ def _rings(triangles: Floats, advance: float) -> Floats:
     low, high = heights.min(axis=0) + min(advance, 0), heights.max(axis=0) + max(advance, 0)
     zero = np.zeros(len(triangles))
     return np.stack([nearest, low, zero, norm(flat).T.max(axis=0), high, zero])
+
+
+def _reaching(own: Floats, other: Floats) -> Bools:
+    """Which of the rings `own` may meet one of `other`, judged in bands of height."""
+    if not (own.shape[1] and other.shape[1]):
+        return np.zeros(own.shape[1], bool)
+    edges = np.unique(np.quantile(own[[1, 4]], np.linspace(0, 1, _BANDS + 1)))
+    reaching = np.zeros(own.shape[1], bool)
+    for low, high in zip(edges, np.append(edges[1:], edges[-1]), strict=True):
+        within = other[:, (other[1] <= high) & (other[4] >= low)]
+        reaching |= (own[1] <= high) & (own[4] >= low) & overlap(own, union(within))
+    return reaching
 
 
 def _ordered(triangles: Floats) -> Floats:

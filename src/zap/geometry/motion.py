@@ -57,16 +57,19 @@ class Motion:
 
     def inverse(self) -> "Motion":
         """The same relative motion, for when the other side moves."""
-        legs = []
-        for start, leg in zip(self.stops, map(np.array, self.legs), strict=False):
-            linear = leg[:3] + np.cross(leg[3:], start.position)
-            legs.append(-np.concatenate([linear @ start.rotation, leg[3:] @ start.rotation]))
+        legs = map(reversed_leg, self.stops, map(np.array, self.legs))
         return Motion.of(-self.direction @ self.stops[-1].rotation, *legs)
 
     def path(self, travel: float) -> tuple[Pose, ...]:
         """A step's path, which starts `travel` along the exit."""
         poses = self.poses(most_angle=math.radians(120))
         return (poses[-1].shifted(travel * self.direction), *reversed(poses))
+
+
+def reversed_leg(start: Pose, twist: Floats) -> Floats:
+    """The twist of the surroundings, as seen from what moves by `twist` from `start`."""
+    linear = twist[:3] + cross(twist[3:], start.position)
+    return np.concatenate([-linear @ start.rotation, -twist[3:] @ start.rotation])
 
 
 def slide(offset: Floats) -> Floats:

@@ -1,20 +1,27 @@
-"""Parts that overlap when assembled, and how deeply."""
+"""Parts that overlap when assembled: how deeply, where, and between which faces."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from zap.arrays import Floats, frame, thinned
+from zap.arrays import Bools, Floats, Ints, norm, thinned, unit
 from zap.deadline import Deadline
-from zap.geometry.collide import probe_points
 from zap.geometry.solid import Solid
-from zap.geometry.surface import Surface
 from zap.geometry.sweep import meetings
 
-_MOST_PROBES, _SPREAD = 3000, 600
-_DEEPEST, _FOLLOWED = 20, 120
-_TURNS = np.arange(12) * np.pi / 6
-_ROUND = np.c_[np.cos(_TURNS), np.sin(_TURNS), np.full(12, -0.5)]  # a ring, a little way back
+_MOST_POINTS, _MOST_EDGES = 1200, 300
+_CLIMBERS, _STEPS = 8, 10
+_ALIKE = np.cos(np.radians(15))
+_ASKEW = unit(np.array([0.5377, 0.6241, 0.5669]))
+
+
+class Buried(NamedTuple):
+    """Points of one part's surface that lie inside the other."""
+
+    points: Floats
+    faces: Ints
+    depths: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,88 +30,90 @@ class Overlap:
 
     depth: float
     point: Floats
-    buried: Floats  # points of that surface in there: the deepest ones, and some from all over
+    buried: tuple[Buried, Buried]  # of the first part, and of the second
+    faces: tuple[Bools, Bools]  # each part's triangles on the faces that overlap
+    rim: Floats  # points at which the two surfaces cross
+
+    def flipped(self) -> "Overlap":
+        return Overlap(self.depth, self.point, self.buried[::-1], self.faces[::-1], self.rim)
 
 
-def cores_meet(first: Solid, second: Solid, deadline: Deadline) -> bool:
-    axes = first.box.axes
-    a, b = (solid.core.seen_along(axes) for solid in (first, second))
-    if next(meetings(a, b, 0.0, deadline), None):
-        return True
-    return _swallowed(first, second) or _swallowed(second, first)
+def find_overlap(first: Solid, second: Solid, deadline: Deadline) -> Overlap | None:
+    """None if the eroded meshes are apart, and so the parts overlap by less than the tolerance."""
+    a, b = (solid.eroded.seen_along(first.box.axes) for solid in (first, second))
+    found = list(meetings(a, b, 0.0, deadline))
+    if not (found or _swallowed(first, second) or _swallowed(second, first)):
+        return None
+    none = np.zeros(0, np.int64)
+    crossing = [np.unique(np.concatenate([none, *(met[k] for met in found)])) for k in (0, 1)]
+    (on_a, rim_a), (on_b, rim_b) = (
+        _along_edges(first, crossing[0], second),
+        _along_edges(second, crossing[1], first),
+    )
+    rough = _buried(first, second, on_a), _buried(second, first, on_b)
+    # A small part finds the place where a large one, with few points there, is inside it.
+    one = _climbed(first, second, rough[0], np.concatenate([rough[1].points, rim_b]))
+    two = _climbed(second, first, rough[1], np.concatenate([rough[0].points, rim_a]))
+    rim = np.concatenate([rim_a, rim_b])
+    points = np.concatenate([one.points, two.points, rim, first.box.corners.mean(axis=0)[None]])
+    depths = np.concatenate([one.depths, two.depths, np.zeros(len(rim) + 1)])
+    faces = _whole_faces(first, crossing[0], one), _whole_faces(second, crossing[1], two)
+    return Overlap(float(depths.max()), points[depths.argmax()], (one, two), faces, rim)
 
 
 def _swallowed(inner: Solid, outer: Solid) -> bool:
-    """For cores whose surfaces do not cross, whether one lies within the other."""
-    if outer.box.distance(inner.core.vertices[:3]).max() > 0:
-        return False
-    return bool(outer.core.contains(inner.core.vertices[:3]).all())
+    """For eroded meshes that do not cross, whether a shell of one lies within the other."""
+    points = inner.eroded.vertices[thinned(np.arange(len(inner.eroded.vertices)), 64)]
+    points = points[outer.box.distance(points) < 0]
+    points = points[outer.eroded.leaves(points, np.tile(_ASKEW, (len(points), 1)))]
+    return bool(outer.eroded.contains(points).any())
 
 
-def deepest(own: Solid, other: Solid, inside: Floats) -> Overlap:
-    """The deepest point of `own`'s surface in `other`, given its triangles that lie in there."""
-    probes = np.concatenate([inside.mean(axis=1), inside.reshape(-1, 3), own.samples.points])
-    probes = probes[thinned(np.flatnonzero(other.box.distance(probes) < 0), _MOST_PROBES)]
-    probes = np.concatenate([probes, probe_points(Surface.of_triangles(inside, False), _SPREAD)])
-    if not len(probes):
-        return Overlap(0.0, own.surface.vertices[0], probes)
-    depths = other.surface.nearest(probes).distance * other.surface.contains(probes)
-    order = np.argsort(-depths, kind="stable")[: np.count_nonzero(depths > own.tolerance / 10)]
-    buried = probes[np.concatenate([order[:_DEEPEST], thinned(order, _FOLLOWED)])]
-    return Overlap(float(depths.max()), probes[depths.argmax()], buried)
+def _along_edges(own: Solid, crossing: Ints, other: Solid) -> tuple[Floats, Floats]:
+    """Points on the edges of crossing triangles that may be inside, and where those edges enter."""
+    corners = own.surface.triangles[thinned(crossing, _MOST_EDGES // 3)]
+    starts = corners.reshape(-1, 3)
+    edges = corners[:, [1, 2, 0]].reshape(-1, 3) - starts
+    ways, lengths = unit(edges), norm(edges)
+    enter = np.minimum(other.surface.cast(starts, ways), lengths)
+    past = enter + 0.1 * own.tolerance
+    leave = np.minimum(past + other.surface.cast(starts + past[:, None] * ways, ways), lengths)
+    middles = [starts + (along / 2)[:, None] * ways for along in (enter, enter + leave)]
+    rim = [(starts + along[:, None] * ways)[along < lengths] for along in (enter, leave)]
+    return np.concatenate([starts, *middles, corners.mean(axis=1)]), np.concatenate(rim)
 
 
-def just_inside(triangles: Floats, other: Solid) -> Floats:
-    """Points of a core whose face is flush with `other`'s. A move can bury them for good."""
-    points = probe_points(Surface.of_triangles(triangles, False), _SPREAD)
-    if not len(points):
-        return points
-    shallow = np.flatnonzero(other.surface.nearest(points).distance < other.tolerance)
-    return points[thinned(shallow, _FOLLOWED)]
+def _buried(own: Solid, other: Solid, likely: Floats) -> Buried:
+    points = np.concatenate([own.surface.vertices, own.samples.points])
+    points = points[thinned(np.flatnonzero(other.box.distance(points) < 0), _MOST_POINTS)]
+    return _inside(own, other, np.concatenate([points, likely]))
 
 
-def deeper(points: Floats, other: Solid, depth: float) -> bool:
-    """Whether any of the points is more than `depth` inside `other`."""
-    points = points[other.box.distance(points) < -depth]
-    if not len(points):
-        return False
-    far = points[other.surface.nearest(points).distance > depth]
-    return bool(len(far) and other.surface.contains(far).any())
+def _inside(own: Solid, other: Solid, points: Floats) -> Buried:
+    depths = other.surface.depths(points)
+    kept = depths > 0.05 * own.tolerance
+    return Buried(points[kept], own.surface.nearest(points[kept]).face, depths[kept])
 
 
-def ploughed(
-    points: Floats, other: Surface, direction: Floats, travel: float, depth: float
-) -> Floats | None:
-    """Where one of `points`, which start in `other`, gets deeper than `depth` on its way out."""
-    if not len(points):
-        return None
-    exits = other.cast(points, np.tile(direction, (len(points), 1)))
-    lengths = np.minimum(np.where(np.isfinite(exits), exits, 0.0), travel)
-    along, step = lengths / 2, lengths / 10
-    for _ in range(2):  # then ten times as finely, round the deepest places
-        tried = np.clip(along + np.outer(np.arange(-5, 6), step), 0, lengths)
-        passed = points + tried[..., None] * direction
-        depths = other.nearest(passed.reshape(-1, 3)).distance.reshape(tried.shape)
-        if depths.max() > depth:
-            return np.asarray(passed.reshape(-1, 3)[depths.argmax()])
-        close = np.argsort(-depths.max(axis=0), kind="stable")[:_DEEPEST]
-        along = tried[depths.argmax(axis=0)[close], close]
-        points, lengths, step = points[close], lengths[close], step[close] / 10
-    return None
+def _climbed(own: Solid, other: Solid, buried: Buried, hints: Floats) -> Buried:
+    """With more points: those nearest to `hints`, and ever deeper ones round the deepest."""
+    random, places = np.random.default_rng(0), hints[thinned(np.arange(len(hints)), 200)]
+    for share in (2.0, 1.0, 0.5, 0.25, 0.1, 0.0):
+        more = _inside(own, other, own.surface.nearest(places).point)
+        buried = Buried._make(np.concatenate(both) for both in zip(buried, more, strict=True))
+        best = np.argsort(-buried.depths, kind="stable")[:_CLIMBERS]
+        spread = share * max(buried.depths.max(initial=0.0), own.tolerance)
+        places = buried.points[best, None] + random.normal(0, spread, (len(best), _STEPS, 3))
+        places = places.reshape(-1, 3)
+    return buried
 
 
-def pierced(
-    points: Floats, own: Surface, other: Surface, direction: Floats, reach: float
-) -> Floats | None:
-    """One of `points` on the back of a buried wall of `own`, over `reach` from any edge of it.
-
-    If that wall leaves `other` face first, the surface of `other` has gone right through it.
-    """
-    points = points[own.normals[own.nearest(points).face] @ direction < -0.5]
-    starts = points + 1e-3 * reach * direction
-    ways = np.tile(direction, (len(starts), 1))
-    thin = own.cast(starts, ways) < np.minimum(1.5 * reach, other.cast(starts, ways) - 0.01 * reach)
-    beside = (points[thin, None] + reach * (_ROUND @ frame(direction))).reshape(-1, 3)
-    blocked = own.cast(beside, np.tile(direction, (len(beside), 1))) < 2.5 * reach
-    within = blocked.reshape(-1, len(_ROUND)).all(axis=1)
-    return points[thin][within.argmax()] if within.any() else None
+def _whole_faces(own: Solid, crossing: Ints, buried: Buried) -> Bools:
+    """The triangles that overlap, and those of their smooth faces that look the same way."""
+    normals = own.surface.normals
+    seeds = np.union1d(crossing, buried.faces[buried.depths > own.tolerance / 2])
+    faces = np.isin(own.patches, own.patches[seeds])
+    distinct = unit(np.unique(np.round(8 * normals[seeds]), axis=0))
+    faces[faces] = (normals[faces] @ distinct.T > _ALIKE).any(axis=1)
+    faces[seeds] = True
+    return faces

@@ -5,18 +5,21 @@ from itertools import product
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 
-from zap.arrays import Floats, cross, dot
+from zap.arrays import Floats, Ints, cross, dot
 from zap.assembly.model import Mesh
-from zap.assembly.pose import Pose
 from zap.geometry.axes import dominant_axes, natural_frame, principal_axes
 from zap.geometry.boxes import spatial_order
 from zap.geometry.collide import probe_points
-from zap.geometry.core import core_of
+from zap.geometry.erosion import erode
 from zap.geometry.samples import Samples, opposite_faces, sample
 from zap.geometry.surface import Surface
 
-MARGIN_SHARE = 0.45  # of the tolerance, for each core; the rest is for curved paths' rounding
+MARGIN_SHARE = 0.45  # of the tolerance, for each part; the rest is for curved paths' rounding
+
+_CREASE = np.cos(np.radians(30))
 
 
 class Box(NamedTuple):
@@ -58,29 +61,33 @@ class Bulk(NamedTuple):
 
 
 class Solid:
-    def __init__(self, mesh: Mesh, tolerance: float, size: float) -> None:
-        """`size` is the whole assembly's, which sets how finely contacts are looked for."""
+    def __init__(self, mesh: Mesh, tolerance: float) -> None:
         faces = mesh.faces[spatial_order(mesh.vertices[mesh.faces].sum(axis=1))]
         self._opposite = opposite_faces(faces)
         self.surface = Surface(mesh.vertices, faces, closed=bool((self._opposite >= 0).all()))
-        self.tolerance, self._size = tolerance, size
+        self.tolerance = tolerance
         self.axes, self.axis_areas = dominant_axes(self.surface.normals, self.surface.areas, 8)
         self.box = self._tight_box()
         self.diagonal = float(np.linalg.norm(self.box.sides))
-        self.spacing = min(size / 150, self.diagonal / 40)
-
-    def moved(self, pose: Pose) -> "Solid":
-        mesh = Mesh(pose.apply(self.surface.vertices), self.surface.faces)
-        return Solid(mesh, self.tolerance, self._size)
+        self.spacing = self.diagonal / 60
 
     @cached_property
-    def core(self) -> Surface:
-        return core_of(self.surface, MARGIN_SHARE * self.tolerance)
+    def eroded(self) -> Surface:
+        return erode(self.surface, MARGIN_SHARE * self.tolerance)
 
     @cached_property
     def probes(self) -> Floats:
-        """Points on the core to cast rays from."""
-        return probe_points(self.core, 400)
+        """Points on the eroded mesh to cast rays from."""
+        return probe_points(self.eroded, 400)
+
+    @cached_property
+    def patches(self) -> Ints:
+        """For each triangle, the smooth face that it is part of."""
+        normals, beside = self.surface.normals, self._opposite
+        own, edge = np.nonzero((beside >= 0) & (dot(normals[:, None], normals[beside]) > _CREASE))
+        links = coo_array((np.ones(len(own), bool), (own, beside[own, edge])), (len(normals),) * 2)
+        patches: Ints = connected_components(links, directed=False)[1]
+        return patches
 
     @cached_property
     def samples(self) -> Samples:

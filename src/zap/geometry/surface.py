@@ -9,7 +9,7 @@ import numpy as np
 from embreex.mesh_construction import TriangleMesh
 from embreex.rtcore_scene import EmbreeScene
 
-from zap.arrays import Bools, Floats, Ints, cross, norm, unit
+from zap.arrays import Bools, Floats, Ints, cross, dot, norm, unit
 
 
 class Nearest(NamedTuple):
@@ -64,22 +64,43 @@ class Surface:
         """The distance along each unit direction to the first triangle, or inf."""
         if not len(self.faces) or not len(origins):
             return np.full(len(origins), np.inf)
-        rays = (v.astype(np.float32, order="C") for v in (self._local(origins), directions))
-        found = self._scene.run(*rays, query="DISTANCE")
+        found = self._run(origins, directions, "DISTANCE")
         return np.where(found < 1e30, found.astype(np.float64) * self._unit, np.inf)
 
+    def leaves(self, origins: Floats, directions: Floats) -> Bools:
+        """Whether the first triangle along each direction is met from behind."""
+        if not len(self.faces) or not len(origins):
+            return np.zeros(len(origins), bool)
+        face = self._run(origins, directions, "INTERSECT")
+        behind: Bools = (face >= 0) & (dot(self.normals[face], directions) > 0)
+        return behind
+
+    def depths(self, points: Floats) -> Floats:
+        """How far inside each point is: zero outside."""
+        depths, inside = np.zeros(len(points)), self.contains(points)
+        depths[inside] = self.nearest(points[inside]).distance
+        return depths
+
     def nearest(self, points: Floats) -> Nearest:
+        if not len(points):
+            return Nearest(np.zeros(0), np.zeros(0, np.int64), points)
         squared, face, point = self._tree.squared_distance(self.vertices, self.faces, points)
         return Nearest(np.sqrt(squared), face, point)
 
     def contains(self, points: Floats) -> Bools:
         """By winding number, which stays right for open meshes and for shells that overlap."""
+        if not len(points):
+            return np.zeros(0, bool)
         if len(self.faces) < 500:
             winding = igl.winding_number(self.vertices, self.faces, points)
         else:
             winding = self._winding.winding_number(self._local(points))
         inside: Bools = np.abs(winding) > 0.5
         return inside
+
+    def _run(self, origins: Floats, directions: Floats, query: str) -> Any:
+        rays = (v.astype(np.float32, order="C") for v in (self._local(origins), directions))
+        return self._scene.run(*rays, query=query)
 
     @cached_property
     def _area_vectors(self) -> Floats:

@@ -3,8 +3,8 @@
 import numpy as np
 
 from zap.arrays import Floats, Vector
+from zap.assembly.limits import contact_gap
 from zap.assembly.model import Assembly
-from zap.assembly.plan import MAX_CONTACT_GAP
 from zap.search.proposer import Proposal, Situation
 
 
@@ -18,7 +18,7 @@ class GeometricProposer:
         low, high = (
             np.array([end(points, axis=0) for points in corners]) for end in (np.min, np.max)
         )
-        self._near = (low[:, None] <= high + MAX_CONTACT_GAP * assembly.size).all(axis=2)
+        self._near = (low[:, None] <= high + contact_gap(assembly.size, assembly.size)).all(axis=2)
         self._near &= self._near.T
         self._bulk = np.round(np.linalg.norm(high - low, axis=1) / assembly.size, 3)
         self._bottoms: dict[Vector, Floats] = {}

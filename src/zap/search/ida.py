@@ -11,7 +11,7 @@ from zap.search.proposer import Proposal, Proposer, Situation
 from zap.search.tree import Observer, Progress, Tree
 from zap.twin.verdict import Query, Task, Verdict, Verifier
 
-_CURABLE = ("table", "stability")  # by a hold or a turn
+_CURABLE = ("table", "clamp", "stability", "gravity")  # by a hold or a turn
 _TURN_WIDTH = 4  # candidates for which a turn is sought that saves holds
 _TURN_EFFORT = 6
 _LIGHT_WORK = 12  # pieces; beyond that the statics take ever longer
@@ -74,6 +74,8 @@ class Ida:
         self._actors, self._index, self.task = actors, index, task
         self.best: Node | None = None
         self.confirmed = False
+        self.simulated = False  # the simulation has overruled the statics, so it judges every step
+        self.finished: tuple[Stance, ...] = ()  # the last stance of each earlier task
         self.deepest: Node | None = None
         self.spent = 0.0  # about one for each stance in which the verifier has tried a step
 
@@ -117,6 +119,7 @@ class Ida:
         for parent, verdict, step in zip(best.attempts, verdicts, best.steps, strict=False):
             if verdict.rejection:
                 tree.add(Attempt(parent, step.part, step.stance, verdict.rejection))
+                self.simulated = True
             steps.append(verdict.step or step)
             cost = cost.plus(len(steps[-1].hold), step.stance != stance, len(step.carry))
             stance = step.stance
@@ -136,7 +139,10 @@ class Ida:
 
     def _children(self, node: Node, policy: Policy) -> Iterator[Node]:
         if not node.placed:
-            base, loosest = [node.stance.onto], Tier(policy.tiers[-1].most_held, False)
+            base, loosest = (
+                [self.task.piece_of(node.stance.onto)],
+                Tier(policy.tiers[-1].most_held, False),
+            )
             yield from (child for child, _ in self._try(node, base, loosest, policy) if child)
             return
         if not node.ranking or self._actors.ask_every_step:
@@ -172,6 +178,8 @@ class Ida:
             later_turns=any(other.turn for other in policy.tiers),
             look_ahead=policy.look_ahead,
             exhaustive=policy.dead_ends is None,
+            simulated=self.simulated,
+            finished=self.finished,
         )
         while query.candidates:
             self._actors.tree.verifier_calls += 1

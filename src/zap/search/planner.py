@@ -3,8 +3,9 @@
 import time
 from dataclasses import replace
 
+from zap.assembly.limits import default_tolerance
 from zap.assembly.model import Assembly
-from zap.assembly.plan import MAX_TOLERANCE, Blocked, Effort, Level, Plan
+from zap.assembly.plan import Blocked, Effort, Level, Plan, Status
 from zap.errors import OutOfTime
 from zap.options import Options
 from zap.search import strategy
@@ -40,7 +41,7 @@ def search(
 def out_of_budget(assembly: Assembly, options: Options) -> Plan:
     """The answer when time ran out before anything was known."""
     reason = f"The time limit of {options.time_limit:g} s passed before a plan was found."
-    tolerance = options.tolerance or MAX_TOLERANCE * assembly.size
+    tolerance = options.tolerance or default_tolerance(assembly.size)
     blocked = Blocked("path", assembly.names, reason)
     return Plan(assembly, "out_of_budget", tolerance, tolerance, blocked=blocked)
 
@@ -68,7 +69,8 @@ def _solve(assembly: Assembly, actors: Actors, options: Options, survey: Survey 
         if survey.blocked:
             return replace(plan, status="no_plan", blocked=survey.blocked)
         searches = [Ida(actors, index, task) for index, task in enumerate(survey.tasks)]
-        for ida in searches:
+        for index, ida in enumerate(searches):
+            ida.finished = tuple(each.best.stance for each in searches[:index] if each.best)
             thorough = strategy.unaided if options.robot else strategy.cheapest
             (strategy.greedy if options.greedy else thorough)(ida)
             if ida.best is None:
@@ -88,7 +90,8 @@ def _planned(plan: Plan, searches: list[Ida], tree: Tree) -> Plan:
         tree.attempts[index] = replace(tree.attempts[index], step=number)
     stands = all(ida.confirmed for ida in searches) and not any(o.cost.unstable for o in orders)
     level: Level = "stable" if stands else "sequenced"
-    return replace(plan, status="planned", level=level, steps=steps, blocked=None)
+    status: Status = "planned" if all(a.accepted for a in plan.assumptions) else "conditional"
+    return replace(plan, status=status, level=level, steps=steps, blocked=None)
 
 
 def _dead_end(ida: Ida, tree: Tree, options: Options) -> Blocked:

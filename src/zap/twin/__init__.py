@@ -1,1 +1,1 @@
-"""The verdict on one step: path, connection and stability."""
+"""The verdict on one step."""

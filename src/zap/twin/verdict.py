@@ -14,6 +14,11 @@ class Task:
     pieces: tuple[str, ...]  # what goes in: parts, and subassemblies by the name of one member
     stances: tuple[Stance, ...]  # the promising ways to start, best first
     fallbacks: tuple[Stance, ...] = ()  # one more for each other part that may be the base
+    members: tuple[str, ...] = ()  # of the piece to start from, if that is assembled already
+
+    def piece_of(self, onto: str) -> str:
+        """The piece that a stance starts from."""
+        return next(p for p in self.pieces if p in self.members) if onto in self.members else onto
 
 
 @dataclass(frozen=True)
@@ -34,7 +39,8 @@ class Survey:
 class Query:
     """Judge `candidates` in order, up to the first that passes.
 
-    With nothing placed, the one candidate is the base, and the look-ahead judges the stance.
+    The verdicts depend on nothing but the query. With nothing placed, the one candidate is the
+    base, and the look-ahead judges the stance.
     """
 
     task: int  # index in `Survey.tasks`
@@ -47,6 +53,7 @@ class Query:
     look_ahead: bool = True
     exhaustive: bool = False  # reject only what is certain to fail, however long the search gets
     simulated: bool = False  # MuJoCo judges stability too, not only the statics
+    finished: tuple[Stance, ...] = ()  # the last stance of each earlier task
 
 
 @dataclass(frozen=True)
@@ -78,7 +85,6 @@ class Verifier(Protocol):
     def confirm(self, task: int, steps: tuple[Step, ...]) -> tuple[Verdict, ...]:
         """Simulate each step under gravity.
 
-        A step that fails has a rejection, and comes back with enough parts held to pass. `judge`
-        takes the failure into account from then on.
+        A step that fails has a rejection, and comes back with enough parts held to pass.
         """
         ...

@@ -6,15 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from zap.arrays import Bools, Floats, norm, thinned, unit
-from zap.assembly.pose import Pose
+from zap.arrays import Bools, Floats, norm, thinned
+from zap.assembly.pose import IDENTITY, Pose
 from zap.geometry.collide import ray_reach
-from zap.geometry.motion import screwed
+from zap.geometry.motion import Motion, reversed_leg
 from zap.geometry.pair import Pair
-from zap.geometry.solid import Solid
 from zap.geometry.surface import Surface
+from zap.geometry.tracks import along_leg
 
 _NEAR, _SPREAD = 250, 150  # points per side of a pair
+_CALL = 500  # rays that take as long as setting up one batch of them
 _ARC = 0.1  # radians that one straight ray stands in for
 
 
@@ -26,20 +27,21 @@ class _Side(NamedTuple):
     moves: bool
 
 
-class Feeler:
+class RayProbe:
     def __init__(self, pairs: Sequence[Pair]) -> None:
         """The pairs have the same first part."""
         self.pairs, self.solid = pairs, pairs[0].first
+        self.rays = 0  # cast so far: a measure of effort that repeats exactly
         self._sides = []
         for pair in pairs:
-            moving, still = pair.shapes[0]
-            self._sides.append(_Side(_points(pair.first, moving, pair.second), still, True))
-            self._sides.append(_Side(_points(pair.second, still, pair.first), moving, False))
+            self._sides.append(_Side(_points(pair), pair.second.eroded, True))
+            self._sides.append(_Side(_points(pair.flipped()), pair.first.eroded, False))
 
     def slides(self, start: Pose, directions: Floats) -> Floats:
         """How far the part can go along each direction, which may be for ever."""
         reach, back = np.full(len(directions), np.inf), start.inverse()
         for points, target, moves in self._sides:
+            self.rays += len(points) * len(directions)
             if moves:
                 found = ray_reach(start.apply(points), directions, target)
             else:
@@ -60,6 +62,7 @@ class Feeler:
                 else:
                     origins, ways = (points[batch] - positions) @ rotations, -directions @ rotations
                 count = origins.shape[1]
+                self.rays += count * len(rows)
                 rays = origins[rows].reshape(-1, 3), np.repeat(ways[rows, columns], count, axis=0)
                 free[rows, columns] = (
                     np.isinf(target.cast(*rays)).reshape(len(rows), count).all(axis=1)
@@ -68,49 +71,56 @@ class Feeler:
 
     def reach(self, start: Pose, twist: Floats) -> float:
         """The share of `twist`, from 0 to 1, that the part can make."""
-        count = max(1, math.ceil(float(norm(twist[3:])) / _ARC))
-        stops, back = np.linspace(0, 1, count + 1), start.inverse()
-        first, batch = 0, 1
-        while first < count:  # most moves are blocked at once, so look a short way first
-            self.pairs[0].deadline.check()
-            shares = stops[first : first + batch + 1]
-            found = math.inf
-            for points, target, moves in self._sides:
-                if moves:
-                    trace = screwed(start.apply(points), twist, shares)
-                else:
-                    trace = back.apply(screwed(points, twist, -shares))
-                found = min(found, _first_hit(trace, target))
-            if found < math.inf:
-                return (first + found) / count
-            first, batch = first + batch, min(4 * batch, 32)
+        self.pairs[0].deadline.check()
+        chords = max(1, math.ceil(float(norm(twist[3:])) / _ARC))
+        back, against = start.inverse(), reversed_leg(start, twist)
+        sides = [
+            along_leg(start.apply(points), twist, chords, target)
+            if moves
+            else along_leg(back.apply(points), against, chords, target)
+            for points, target, moves in self._sides
+            if len(points)
+        ]
+        for stretch in zip(*sides, strict=False):
+            self.rays += sum(len(side.points) + _CALL for side in self._sides)
+            if len(shares := np.concatenate([found for _, found, _ in stretch])):
+                return float(shares.min())
         return 1.0
 
-    def learn(self, point: Floats, pose: Pose) -> None:
-        """Feel also round `point`, where the exact test found the part at `pose` to collide."""
+    def confirms(self, motion: Motion) -> bool:
+        """The true test. From then on the rays also probe the place where it failed."""
+        for index, pair in enumerate(self.pairs):
+            if hit := pair.hit(motion):
+                self._learn(2 * index, hit.point, hit.pose)
+                return False
+        return True
+
+    def _learn(self, index: int, point: Floats, pose: Pose) -> None:
+        if pose == IDENTITY:
+            return  # it is within a mating region, where the surfaces cross anyway
         cloud = point + np.random.default_rng(0).normal(0, 2 * self.solid.tolerance, (12, 3))
-        for index in range(0, len(self._sides), 2):
-            own, other = self._sides[index : index + 2]
-            on_own = other.target.nearest(pose.inverse().apply(cloud)).point
-            on_other = own.target.nearest(cloud).point
-            self._sides[index] = own._replace(points=np.concatenate([own.points, on_own]))
-            self._sides[index + 1] = other._replace(points=np.concatenate([other.points, on_other]))
+        own, other = self._sides[index : index + 2]
+        on_own = other.target.nearest(pose.inverse().apply(cloud)).point
+        on_other = own.target.nearest(cloud).point
+        self._sides[index] = own._replace(points=np.concatenate([own.points, on_own]))
+        self._sides[index + 1] = other._replace(points=np.concatenate([other.points, on_other]))
 
 
-def _points(own: Solid, shape: Surface, other: Solid) -> Floats:
-    """Points of `shape`, most of them on edges and corners near the other part."""
+def _points(pair: Pair) -> Floats:
+    """Points of the first part, most of them on edges and corners near the second."""
+    own, other = pair.first, pair.second
     points = np.concatenate([own.surface.vertices, own.samples.points])
-    points = points[thinned(np.arange(len(points)), 4000)]
+    points = points[thinned(np.arange(len(points)), 3000)]
     order = np.argsort(other.surface.nearest(points).distance, kind="stable")
     chosen = np.concatenate([thinned(order[: len(order) // 4], _NEAR), thinned(order, _SPREAD)])
     np.random.default_rng(0).shuffle(chosen)  # so that the first few are a fair sample
-    return shape.nearest(points[chosen]).point if len(shape.faces) else points[:0]
-
-
-def _first_hit(trace: Floats, target: Surface) -> float:
-    """How many segments of the points' polylines pass before one meets `target`."""
-    segments = np.diff(trace, axis=0)
-    found = target.cast(trace[:-1].reshape(-1, 3), unit(segments).reshape(-1, 3))
-    shares = found.reshape(segments.shape[:2]) / np.maximum(norm(segments), 1e-300)
-    passed = np.where(shares <= 1, shares + np.arange(len(segments))[:, None], np.inf)
-    return float(passed.min(initial=np.inf))
+    _, faces, points = own.eroded.nearest(points[chosen])
+    if not pair.allowances:
+        return points
+    # Where the two mate, the points lie as deep as the other part may come.
+    mating = np.logical_or.reduce([each.faces[0][faces] for each in pair.allowances])
+    points = points - (pair.depth * mating)[:, None] * own.surface.normals[faces]
+    for allowance in pair.allowances:
+        if allowance.ball:
+            points = points[~allowance.ball.holds(points)]
+    return np.compress(~other.eroded.contains(points), points, axis=0)

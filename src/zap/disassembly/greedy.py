@@ -1,11 +1,11 @@
-"""Takes parts off greedily. Removing a part never blocks a path, so no choice here is wrong."""
+"""Greedy disassembly. Removing a part never blocks a path, so no choice here is wrong."""
 
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from zap.bitsets import around, component, components, connected, members
+from zap.bitsets import around, component, components, connected, singles
+from zap.disassembly.blocking import Blocking
 from zap.geometry.motion import Motion
-from zap.twin.blocking import Blocking
 
 Choices = Callable[[int, int], Iterable[Motion]]  # for a moving group and a still one
 
@@ -18,19 +18,19 @@ class Removal(NamedTuple):
     motion: Motion
 
 
-class Peeled(NamedTuple):
+class Disassembly(NamedTuple):
     removals: list[Removal]
     stuck: list[int]  # the groups that would not come off
 
 
-def peel(
+def disassemble(
     blocking: Blocking,
     groups: list[int],
     kept: int = 0,
     *,
     linked: bool = False,
     choices: Choices | None = None,
-) -> Peeled:
+) -> Disassembly:
     """Remove `groups`, the earlier ones first if they can, until only `kept` or one group is left.
 
     With `linked`, what is left must stay in one piece. Only then can a choice be wrong: a part may
@@ -42,24 +42,24 @@ def peel(
         return next(blocking.free(group, rest, motions), None)
 
     def linked_way_out(group: int, rest: int) -> Motion | None:
-        return None if _bridges(group, rest, blocking.fit.neighbours) else way_out(group, rest)
+        return None if _bridges(group, rest, blocking.graph.neighbours) else way_out(group, rest)
 
     if not linked:
         return _greedily(groups, [], kept, way_out)
     urgent: list[int] = []
     for _ in range(_RETRIES):
-        peeled = _greedily(groups, urgent, kept, linked_way_out)
-        left = kept | sum(peeled.stuck)
-        links = [g for g in peeled.stuck if g not in urgent and way_out(g, left & ~g)]
+        taken = _greedily(groups, urgent, kept, linked_way_out)
+        left = kept | sum(taken.stuck)
+        links = [g for g in taken.stuck if g not in urgent and way_out(g, left & ~g)]
         if not links:
             break
         urgent += links
-    return peeled
+    return taken
 
 
 def _greedily(
     groups: list[int], urgent: list[int], kept: int, way_out: Callable[[int, int], Motion | None]
-) -> Peeled:
+) -> Disassembly:
     """Passes over `groups` until none comes off. The `urgent` ones get a try before each other."""
     removals: list[Removal] = []
     present, before = kept | sum(groups), 0
@@ -73,7 +73,9 @@ def _greedily(
             ):
                 removals.append(Removal(group, motion))
                 present &= ~group
-    return Peeled(removals, [group for group in groups if group & present and group != present])
+    return Disassembly(
+        removals, [group for group in groups if group & present and group != present]
+    )
 
 
 def _bridges(group: int, rest: int, neighbours: list[int]) -> bool:
@@ -82,16 +84,12 @@ def _bridges(group: int, rest: int, neighbours: list[int]) -> bool:
     return touched.bit_count() != 1 and not connected(rest, neighbours)
 
 
-def singles(parts: int) -> list[int]:
-    return [1 << index for index in members(parts)]
-
-
 def split(blocking: Blocking, parts: int, *, linked: bool, kept: int = 0) -> Removal | None:
     """The smallest group without `kept` that comes off the rest in one move.
 
     With `linked`, the group and the rest must each be in one piece.
     """
-    neighbours = blocking.fit.neighbours
+    neighbours = blocking.graph.neighbours
     plain = (blocking.motions(part)[:_PLAIN] for part in singles(parts))
     slides = list(dict.fromkeys(m for motions in plain for m in motions if not m.legs))
     blocking.screen(parts, slides)
@@ -124,33 +122,8 @@ def _with_offcuts(
     blocking: Blocking, group: int, parts: int, motion: Motion, kept: int, limit: int
 ) -> int:
     """`group` and whatever it alone links to the main piece."""
-    neighbours = blocking.fit.neighbours
+    neighbours = blocking.graph.neighbours
     while group and len(pieces := components(parts & ~group, neighbours)) > 1:
         main = component(kept, parts & ~group, neighbours) or max(pieces, key=int.bit_count)
         group = _dragged(blocking, parts & ~main, parts, motion, limit)
     return group
-
-
-def knot(blocking: Blocking, parts: int) -> int:
-    """Parts that no known motion of a part or group separates, or nothing if all come apart."""
-    stuck = sum(peel(blocking, singles(parts)).stuck)
-    if not stuck:
-        return 0
-    removal = split(blocking, stuck, linked=False)
-    if not removal:
-        return stuck
-    return knot(blocking, removal.group) or knot(blocking, stuck & ~removal.group)
-
-
-def smallest_knot(blocking: Blocking, parts: int) -> int:
-    """A knot from which no part can be left out."""
-    stuck = sum(peel(blocking, singles(parts)).stuck)
-    for i in members(stuck):  # most knots are two parts, which are quick to try
-        for j in members(blocking.fit.neighbours[i] & stuck & (1 << i) - 1):
-            if peel(blocking, [1 << i, 1 << j]).stuck:
-                return 1 << i | 1 << j
-    stuck = knot(blocking, stuck)
-    for part in singles(stuck):
-        if stuck & part:
-            stuck = knot(blocking, stuck & ~part) or stuck
-    return stuck

@@ -1,7 +1,7 @@
-"""A part's core: its surface moved inward, so that an exact test allows for the tolerance.
+"""Moves a surface inward, so that an exact test allows for the tolerance.
 
-No point of the surface moves by more than the margin. So while two cores stay apart, neither
-part's surface is deeper in the other than the two margins together.
+No point of the surface moves by more than the margin. So while two eroded meshes stay apart,
+neither part's surface is deeper in the other than the two margins together.
 """
 
 import numpy as np
@@ -13,7 +13,7 @@ from zap.geometry.surface import Surface
 _WALL_SHARE = 0.45  # each side of a wall gives up less than half, so the wall remains
 
 
-def core_of(surface: Surface, margin: float) -> Surface:
+def erode(surface: Surface, margin: float) -> Surface:
     inward = -_mitres(surface, margin)
     directions = unit(inward)
     start = 0.02 * margin  # clear of the vertex's own triangles

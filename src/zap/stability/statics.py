@@ -7,8 +7,8 @@ import numpy as np
 from scipy.sparse import csc_array
 
 from zap.arrays import Bools, Floats, Ints, cross, frame, norm, unit
-from zap.twin.bearings import TABLE, Bearings, flags, masses
-from zap.twin.fit import Fit
+from zap.product.liaisons import LiaisonGraph
+from zap.stability.supports import TABLE, Supports, flags, masses
 
 _NEGLIGIBLE, _UNBALANCED = 1e-5, 1e-3  # of a part's weight
 
@@ -18,10 +18,11 @@ class Statics:
     joints, and for each part the share of its weight that nothing carries, which is minimised.
     """
 
-    def __init__(self, fit: Fit, up: Floats, bearings: Bearings) -> None:
-        self._fit, self._bearings, self._count = fit, bearings, len(fit.solids)
-        self._joints = np.array(sorted(fit.fastened), np.int64).reshape(-1, 2)
-        self._rows, forces = _force_directions(bearings, up, fit.assembly.friction)
+    def __init__(self, graph: LiaisonGraph, up: Floats, supports: Supports) -> None:
+        self._solids, self._supports, self._count = graph.solids, supports, len(graph.solids)
+        holding = [link for link, liaison in graph.liaisons.items() if liaison.holds]
+        self._joints = np.array(holding, np.int64).reshape(-1, 2)
+        self._rows, forces = _force_directions(supports, up, self._solids.assembly.friction)
         self._weight = np.tile(np.concatenate([up, np.zeros(3)]), self._count)
         self._balance = self._matrix(up, forces)
         self._solver = _solver(self._balance, self._count)
@@ -57,7 +58,7 @@ class Statics:
         return bool(missing < _UNBALANCED)
 
     def _usable(self, present: Bools, still: Bools, table: float) -> Bools:
-        contacts = self._bearings.active(present, still, table, self._fit.gap)[self._rows]
+        contacts = self._supports.active(present, still, table)[self._rows]
         return np.concatenate([contacts, np.repeat(present[self._joints].all(axis=1), 12)])
 
     def _solve(self) -> Floats:
@@ -69,16 +70,16 @@ class Statics:
         return np.ones(self._count)
 
     def _matrix(self, up: Floats, forces: Floats) -> csc_array:
-        bearings, rows, count = self._bearings, self._rows, self._count
-        centres = np.array([*(solid.bulk.centre for solid in self._fit.solids), np.zeros(3)])
-        radii = np.array([*(solid.diagonal / 2 for solid in self._fit.solids), 1.0])
-        mass = np.append(masses(self._fit), np.inf)
+        supports, rows, count = self._supports, self._rows, self._count
+        centres = np.array([*(solid.bulk.centre for solid in self._solids.all), np.zeros(3)])
+        radii = np.array([*(solid.diagonal / 2 for solid in self._solids.all), 1.0])
+        mass = np.append(masses(self._solids), np.inf)
         # A joint's twelve columns are unit forces and torques both ways, at its first part.
         joints = np.repeat(self._joints, 12, axis=0)
         wrenches = np.tile(np.concatenate([np.eye(6), -np.eye(6)]), (len(self._joints), 1))
-        first = np.concatenate([bearings.first[rows], joints[:, 0], np.arange(count)])
-        second = np.concatenate([bearings.second[rows], joints[:, 1], np.full(count, TABLE)])
-        at = np.concatenate([bearings.points.positions[rows], centres[joints[:, 0]], centres[:-1]])
+        first = np.concatenate([supports.first[rows], joints[:, 0], np.arange(count)])
+        second = np.concatenate([supports.second[rows], joints[:, 1], np.full(count, TABLE)])
+        at = np.concatenate([supports.points.positions[rows], centres[joints[:, 0]], centres[:-1]])
         force = np.concatenate([forces, wrenches[:, :3], np.tile(up, (count, 1))])
         torque = np.zeros_like(force)
         torque[len(rows) : -count] = wrenches[:, 3:] * radii[joints[:, :1]]
@@ -95,10 +96,10 @@ class Statics:
         return csc_array(entries, shape=(6 * count, len(first)))
 
 
-def _force_directions(bearings: Bearings, up: Floats, friction: float) -> tuple[Ints, Floats]:
-    """The bearing of each force, and its direction: the normal, or the edges of a friction cone."""
-    normals = bearings.points.normals
-    smooth, rough = np.flatnonzero(~bearings.grips), np.flatnonzero(bearings.grips)
+def _force_directions(supports: Supports, up: Floats, friction: float) -> tuple[Ints, Floats]:
+    """The support of each force, and its direction: the normal, or the edges of a friction cone."""
+    normals = supports.points.normals
+    smooth, rough = np.flatnonzero(~supports.grips), np.flatnonzero(supports.grips)
     # One edge points uphill, so that the pyramid is exact where it matters most.
     level = cross(normals[rough], up)
     level = unit(np.where(norm(level)[:, None] > 1e-4, level, cross(normals[rough], frame(up)[0])))
@@ -111,11 +112,13 @@ def _solver(matrix: csc_array, count: int) -> highspy.Highs:
     """Every force starts closed. The last `count` columns are the unsupported shares."""
     rows, columns = matrix.shape
     shares = (np.arange(columns) >= columns - count).astype(float)
+    # Unequal costs make the answer unique, and so the same whatever was solved before.
+    costs = shares * (1 + 0.01 * (np.arange(columns) * 0.618 % 1))
     solver = highspy.Highs()
     for option, value in (("output_flag", False), ("presolve", "off"), ("threads", 1)):
         solver.setOptionValue(option, value)
     none = np.zeros(0, np.int32)
     solver.addRows(rows, np.zeros(rows), np.zeros(rows), 0, none, none, np.zeros(0))
     entries = matrix.nnz, matrix.indptr[:-1], matrix.indices, matrix.data
-    solver.addCols(columns, shares, np.zeros(columns), shares, *entries)
+    solver.addCols(columns, costs, np.zeros(columns), shares, *entries)
     return solver

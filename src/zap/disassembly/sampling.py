@@ -1,28 +1,31 @@
 """The last resort for a way out: OMPL's RRT-Connect over all six degrees of freedom."""
 
-import itertools
 from typing import Any
 
 import numpy as np
 
 from zap.arrays import Floats, norm
 from zap.assembly.pose import IDENTITY, Pose
-from zap.geometry.escape import is_free
-from zap.geometry.feeler import Feeler
+from zap.disassembly.probe import RayProbe
+from zap.geometry.axes import sphere
 from zap.geometry.motion import Motion
 
-_ROUNDS = 1500  # counted instead of seconds, so that the answer repeats
+_MOST_RAYS = 4_000_000  # in one search; counted instead of seconds, so that the answer repeats
 _STRIDES = (1.5, 0.3)  # of the moving part's diagonal, for one search each
+_ROOM = 0.05  # of its diagonal
 _REPAIRS = 3  # searches again after the exact test has refused a path
 
 
-def by_sampling(feeler: Feeler) -> Motion | None:
+def by_sampling(probe: RayProbe) -> Motion | None:
+    """It finds roomy passages only, so a part that can barely move is not tried."""
+    if probe.slides(IDENTITY, sphere(60)).max() < _ROOM * probe.solid.diagonal:
+        return None
     for stride in _STRIDES:
         for _ in range(_REPAIRS):
-            poses = _search(feeler, stride)
+            poses = _search(probe, stride)
             if not poses:
                 break
-            if is_free(feeler, motion := _shortened(feeler, poses)):
+            if probe.confirms(motion := _shortened(probe, poses)):
                 return motion
     return None
 
@@ -31,30 +34,30 @@ def _twist(start: Pose, end: Pose) -> Floats:
     return (end @ start.inverse()).log()
 
 
-def _clear(feeler: Feeler, start: Pose, end: Pose) -> bool:
+def _clear(probe: RayProbe, start: Pose, end: Pose) -> bool:
     twist = _twist(start, end)
-    return bool(norm(twist[3:]) < 3.0) and feeler.reach(start, twist) == 1
+    return bool(norm(twist[3:]) < 3.0) and probe.reach(start, twist) == 1
 
 
-def _shortened(feeler: Feeler, poses: list[Pose]) -> Motion:
+def _shortened(probe: RayProbe, poses: list[Pose]) -> Motion:
     """Skips every pose that it can, and leaves in a straight line as soon as it can."""
-    axes = np.concatenate([feeler.solid.box.axes, -feeler.solid.box.axes])
+    axes = np.concatenate([probe.solid.box.axes, -probe.solid.box.axes])
     legs, here = [], 0
-    while not (free := np.isinf(feeler.slides(poses[here], axes))).any() and here + 1 < len(poses):
+    while not (free := np.isinf(probe.slides(poses[here], axes))).any() and here + 1 < len(poses):
         later = range(len(poses) - 1, here + 1, -1)
-        there = next((k for k in later if _clear(feeler, poses[here], poses[k])), here + 1)
+        there = next((k for k in later if _clear(probe, poses[here], poses[k])), here + 1)
         legs.append(_twist(poses[here], poses[there]))
         here = there
     return Motion.of(axes[free.argmax()], *legs)
 
 
-def _search(feeler: Feeler, stride: float) -> list[Pose]:
+def _search(probe: RayProbe, stride: float) -> list[Pose]:
     """Poses from the assembled place to one outside. A state is a shift and a scaled rotation."""
     from ompl import base, geometric, util  # slow to import
 
-    solid = feeler.solid
+    solid = probe.solid
     centre, radius = solid.box.corners.mean(axis=0), solid.diagonal / 2
-    others = np.concatenate([pair.second.box.corners for pair in feeler.pairs]) - centre
+    others = np.concatenate([pair.second.box.corners for pair in probe.pairs]) - centre
     outside = solid.box.axes[0] * (float(norm(others).max()) + 1.1 * radius)
     reach = float(norm(outside))
 
@@ -65,7 +68,7 @@ def _search(feeler: Feeler, stride: float) -> list[Pose]:
 
     class Validator(base.MotionValidator):  # type: ignore[misc]
         def checkMotion(self, a: Any, b: Any) -> bool:
-            return _clear(feeler, pose(a), pose(b))
+            return _clear(probe, pose(a), pose(b))
 
     util.setLogLevel(util.LOG_NONE)
     util.RNG.setSeed(1)
@@ -87,8 +90,8 @@ def _search(feeler: Feeler, stride: float) -> list[Pose]:
     planner = geometric.RRTConnect(information)
     planner.setRange(stride * solid.diagonal)
     setup.setPlanner(planner)
-    rounds = itertools.count()
-    setup.solve(base.PlannerTerminationCondition(lambda: next(rounds) > _ROUNDS))
+    most_rays = probe.rays + _MOST_RAYS
+    setup.solve(base.PlannerTerminationCondition(lambda: probe.rays > most_rays))
     del validator  # OMPL holds no reference of its own, so it had to live until here
     if not setup.haveExactSolutionPath():
         return []

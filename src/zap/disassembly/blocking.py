@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from zap.arrays import Floats, Vector, as_vector
+from zap.arrays import Floats, as_vector
 from zap.bitsets import around, mask_of, members
+from zap.disassembly.directions import both_ways, contact_axes, lift_off, main_axes
 from zap.geometry.collide import frame_along
-from zap.geometry.directions import both_ways, contact_axes, lift_off, main_axes
 from zap.geometry.motion import Motion
 from zap.geometry.solid import Box
-from zap.twin.fit import Fit
+from zap.product.liaisons import LiaisonGraph
 
-_CONTACT_AXES = 6
+_CONTACT_AXES, _FIT_AXES = 6, 24
 
 
 @dataclass
@@ -21,29 +21,42 @@ class _Lane:
     """One part along one motion."""
 
     blockers: int = 0
+    refuted: int | None = None  # the neighbours that rays found in the way, once they were cast
     unknown: int | None = None  # parts near the motion that have not had the exact test
 
 
 class Blocking:
-    def __init__(self, fit: Fit, up: Vector | None) -> None:
-        self.fit = fit
-        self.axes = np.array([*([up] if up else []), *main_axes(fit.solids)])
-        self.special: list[tuple[int, Motion]] = []  # knots, and the motions that undo them
-        self._boxes = [Box.around(solid.core.vertices, solid.box.axes) for solid in fit.solids]
+    def __init__(self, graph: LiaisonGraph) -> None:
+        self.graph, self.solids = graph, graph.solids
+        solids, up = graph.solids.all, graph.solids.assembly.up
+        self.axes = np.array([*([up] if up else []), *main_axes(solids)])
+        self.special: list[tuple[int, Motion]] = []  # motions that a search found, and among what
+        self._boxes = [Box.around(solid.eroded.vertices, solid.box.axes) for solid in solids]
         self._corners = np.stack([box.corners for box in self._boxes])
         self._slides: dict[tuple[int, ...], Motion] = {}
         self._motions: dict[int, list[Motion]] = {}
-        self._lanes: list[dict[Motion, _Lane]] = [{} for _ in fit.solids]
+        self._lanes: list[dict[Motion, _Lane]] = [{} for _ in solids]
+
+    def amend(self, graph: LiaisonGraph, i: int, j: int) -> None:
+        """Go on with a graph that differs from the present one only for one pair."""
+        self.graph = graph
+        for own, other in ((i, 1 << j), (j, 1 << i)):
+            for lane in self._lanes[own].values():
+                lane.blockers &= ~other
+                lane.refuted = lane.refuted and lane.refuted & ~other
+                lane.unknown = None if lane.unknown is None else lane.unknown | other
 
     def motions(self, group: int) -> list[Motion]:
         """The ways of moving a part or group that are known so far, plainest first."""
         if group not in self._motions:
-            fit = self.fit
-            normals = fit.points(group, ~group).normals
-            own = fit.solids[fit.largest(group)[0]].box.axes
-            near = fit.largest(around(group, fit.neighbours) & ~group)[:3]
-            axes = [self.axes, own, contact_axes(normals, _CONTACT_AXES)]
-            axes += [*(fit.solids[index].box.axes for index in near), lift_off(normals)]
+            graph, solids = self.graph, self.solids
+            normals = graph.points(group, ~group).normals
+            own = solids[solids.largest(group)[0]].box.axes
+            near = solids.largest(around(group, graph.neighbours) & ~group)[:3]
+            fits = [fit.hole.axis for *_, each in graph.between(group, ~group) for fit in each.fits]
+            axes = [self.axes, np.reshape(fits[:_FIT_AXES], (-1, 3)), own]
+            axes += [contact_axes(normals, _CONTACT_AXES), lift_off(normals)]
+            axes += [solids[index].box.axes for index in near]
             self._motions[group] = self.slides(both_ways(np.concatenate(axes)))
             self.screen(group, self._motions[group])
         return self._motions[group]
@@ -53,7 +66,7 @@ class Blocking:
             self.motions(group).append(motion)
 
     def learn(self, part: int, rest: int, motion: Motion) -> None:
-        """Take in a motion that has passed the exact test between one part and several."""
+        """Take in a motion that has been found free between one part and several."""
         for moving, still, way in ((part, rest, motion), (rest, part, motion.inverse())):
             self.add(moving, way)
             self.special.append((part | rest, way))
@@ -62,7 +75,9 @@ class Blocking:
                 lane.blockers &= ~still
                 lane.unknown = self._in_the_way(i, way) & ~still & ~lane.blockers
             # Keyholes and hooks come in rows, so the same slides may free the other partners.
-            for sibling in members(0 if way.angle else around(still, self.fit.neighbours) & ~still):
+            for sibling in members(
+                0 if way.angle else around(still, self.graph.neighbours) & ~still
+            ):
                 self.add(1 << sibling, way)
 
     def slides(self, directions: Floats) -> list[Motion]:
@@ -77,13 +92,15 @@ class Blocking:
     def screen(self, group: int, slides: list[Motion]) -> None:
         """Refute most straight motions at once, with rays against the parts that touch."""
         for i in members(group):
-            fresh = [motion for motion in slides if motion not in self._lanes[i]]
-            lanes = [self._lanes[i].setdefault(motion, _Lane()) for motion in fresh]
-            directions = np.array([motion.exit for motion in fresh])
-            for j in members(self.fit.neighbours[i] if fresh else 0):
-                self.fit.deadline.check()
-                for index in np.flatnonzero(self.fit.pair(i, j).refutes(directions)):
-                    lanes[index].blockers |= 1 << j
+            lanes = {motion: self._lanes[i].setdefault(motion, _Lane()) for motion in slides}
+            fresh = {motion: lane for motion, lane in lanes.items() if lane.refuted is None}
+            directions, refuted = np.array([motion.exit for motion in fresh]), [0] * len(fresh)
+            for j in members(self.graph.neighbours[i] if fresh else 0):
+                self.solids.deadline.check()
+                for index in np.flatnonzero(self.graph.pair(i, j).refutes(directions)):
+                    refuted[index] |= 1 << j
+            for lane, blockers in zip(fresh.values(), refuted, strict=True):
+                lane.refuted, lane.blockers = blockers, lane.blockers | blockers
 
     def free(self, group: int, obstacles: int, motions: Iterable[Motion]) -> Iterator[Motion]:
         return (motion for motion in motions if not self.blocker(group, obstacles, motion))
@@ -104,27 +121,34 @@ class Blocking:
                     return i, j
         return None
 
-    def known_blockers(self, group: int, motion: Motion) -> int:
-        """The parts already found in the way. This tests nothing new."""
+    def plain_blockers(self, group: int, motion: Motion) -> int:
+        """The parts that touch the group and that rays alone show to be in its way."""
+        if motion.legs:
+            return 0
+        self.screen(group, [motion])
         found = 0
         for i in members(group):
-            found |= self._lanes[i].get(motion, _Lane()).blockers
+            found |= self._lanes[i][motion].refuted or 0
         return found & ~group
 
+    def culprit(self, group: int, obstacles: int, motion: Motion) -> tuple[int, int] | None:
+        """As `blocker`, but always the same one, whatever has been tested before."""
+        for j in members(self.plain_blockers(group, motion) & obstacles or obstacles):
+            for i in members(group):
+                if self.blocker(1 << i, 1 << j, motion):
+                    return i, j
+        return None
+
     def _collides(self, i: int, j: int, motion: Motion) -> bool:
-        pair = self.fit.pair(i, j)
-        if motion.legs:
-            return pair.hit(motion) is not None
         # Moving i one way past j is moving j the other way past i.
-        mirror = self._lanes[j].get(Motion(as_vector(-motion.direction)))
+        mirror = None if motion.legs else self._lanes[j].get(Motion(as_vector(-motion.direction)))
         if mirror and mirror.blockers >> i & 1:
             return True
         if mirror and mirror.unknown is not None and not mirror.unknown >> i & 1:
             return False
-        screened = self.fit.neighbours[i] >> j & 1
-        if not screened and pair.refutes(motion.direction[None])[0]:
-            return True
-        return pair.hit(motion) is not None
+        pair = self.graph.pair(i, j)
+        screened = self._lanes[i][motion].refuted is not None and self.graph.neighbours[i] >> j & 1
+        return pair.hit(motion) is not None if screened else pair.blocks(motion)
 
     def _in_the_way(self, part: int, motion: Motion) -> int:
         """The parts whose boxes the part's box may meet."""

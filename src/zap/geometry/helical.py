@@ -1,9 +1,9 @@
-"""Finds the screw that carries a thread, or a helical tooth, along itself."""
+"""Finds the screw that carries a helical face, such as a gear's tooth, along itself."""
 
 import numpy as np
 
 from zap.arrays import Floats, dot, frame, norm
-from zap.geometry.motion import screwed, turn
+from zap.geometry.motion import screwed, slide, turn
 from zap.geometry.solid import Solid
 from zap.geometry.surface import Surface
 
@@ -15,7 +15,7 @@ _LEAST_LEAD = (
 _LEAST_SHARE = 0.25  # of the sloping faces
 
 
-def find_threads(own: Solid, other: Solid, axes: Floats) -> list[Floats]:
+def helical_twists(own: Solid, other: Solid, axes: Floats) -> list[Floats]:
     """Twists of one radian under which `own`'s faces near `other` slide along themselves."""
     surface, reach = own.surface, 0.05 * min(own.diagonal, other.diagonal)
     near = np.flatnonzero(other.box.distance(surface.centres) < reach)
@@ -31,7 +31,18 @@ def find_threads(own: Solid, other: Solid, axes: Floats) -> list[Floats]:
         if fitted := _vote(surface.centres[flanks], surface.smooth_normals[flanks], axis):
             found.append(fitted)
     found.sort(key=lambda fitted: -len(fitted[1]))
-    return [_polish(surface, twist, points, own.tolerance) for twist, points in found[:2]]
+    polished = [(_polish(surface, twist, at, own.tolerance), at) for twist, at in found[:2]]
+    return [twist for twist, at in polished if _is_helical(surface, twist, at, own.tolerance)]
+
+
+def _is_helical(surface: Surface, twist: Floats, points: Floats, tolerance: float) -> bool:
+    """On a surface of revolution the facets vote for leads too, but a plain spin does as well."""
+    spin = twist - slide(float(twist[:3] @ twist[3:]) * twist[3:])
+    screw_miss, spin_miss = (
+        np.median(surface.nearest(screwed(points, each, np.array([0.2]))[0]).distance)
+        for each in (twist, spin)
+    )
+    return bool(spin_miss > 2 * screw_miss + 0.1 * tolerance)
 
 
 def _vote(points: Floats, normals: Floats, axis: Floats) -> tuple[Floats, Floats] | None:

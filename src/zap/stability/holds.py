@@ -1,5 +1,6 @@
 """Which parts must be held for the work to stand."""
 
+from collections.abc import Sequence
 from functools import cache
 from itertools import combinations
 from typing import NamedTuple
@@ -9,10 +10,10 @@ import numpy as np
 from zap.arrays import Vector
 from zap.assembly.limits import MAX_HELD
 from zap.bitsets import around, components, mask_of, members
-from zap.twin.bearings import Bearings, find_bearings
-from zap.twin.fit import Fit
-from zap.twin.gravity import falling
-from zap.twin.statics import Statics
+from zap.product.liaisons import LiaisonGraph
+from zap.stability.simulation import falling
+from zap.stability.statics import Statics
+from zap.stability.supports import find_supports
 
 _SUSPECTS = 6  # parts tried as the one to hold
 _LARGE = 12  # loose parts
@@ -30,22 +31,26 @@ class Load(NamedTuple):
         return self._replace(fixed=self.fixed | parts & self.work)
 
 
-class Support:
-    def __init__(self, fit: Fit) -> None:
-        self._fit = fit
-        self._bearings: dict[Vector, Bearings] = {}
-        self._statics: dict[Vector, Statics] = {}
-        self._solved: dict[Load, dict[int, float]] = {}
-        self._simulated: dict[Load, int] = {}
-        self._rests = cache(self._rests_among)
+class Stability:
+    """Each answer depends only on its question."""
+
+    def __init__(self, graph: LiaisonGraph) -> None:
+        self._graph, self._solids = graph, graph.solids
+        self._supports = cache(lambda up: find_supports(graph, np.array(up)))
+        self._statics = cache(lambda up: Statics(graph, np.array(up), self._supports(up)))
+        self._rests = cache(
+            lambda part, among, up, table: self._statics(up).rests(part, among, table)
+        )
+        self._solved, self._simulated = cache(self._solve), cache(self._simulate)
+        self._stranded = cache(self._find_stranded)
 
     def unsupported(self, load: Load) -> int:
-        """The parts that static equilibrium, or an earlier simulation, does not let stand."""
+        """The parts that static equilibrium does not let stand."""
         return mask_of(self._shares(load))
 
-    def holds(self, loads: list[Load], most: int | None, simulated: bool) -> int | None:
+    def holds(self, loads: Sequence[Load], most: int | None, simulated: bool) -> int | None:
         """Few parts to hold so that every load stands, or None if it takes more than `most`."""
-        certain, tried = 0, set()
+        certain = 0
         while most is None or certain.bit_count() <= most:
             held = certain
             for load in loads:
@@ -55,14 +60,20 @@ class Support:
                 held |= more
             if not simulated or not (fell := self.fallen(loads, held)):
                 return held
-            if held in tried:
-                certain = held | fell
-            tried.add(held)
+            certain |= self._steadying(loads, held, fell)
         return None
 
-    def fallen(self, loads: list[Load], held: int) -> int:
+    def fallen(self, loads: Sequence[Load], held: int) -> int:
         """The parts that fall in MuJoCo, under the first load that fails."""
-        return next(filter(None, (self._simulate(load.holding(held)) for load in loads)), 0)
+        for load in loads:
+            if fell := sum(map(self._simulated, self._islands(load.holding(held)))):
+                return fell
+        return 0
+
+    def _steadying(self, loads: Sequence[Load], held: int, fell: int) -> int:
+        """One part whose hold stops a fall, if there is one, or else the lowest that fell."""
+        suspects = [1 << part for part in self._suspects(loads[0].holding(held), fell)]
+        return next((s for s in suspects[:3] if not self.fallen(loads, held | s)), suspects[0])
 
     def _static_holds(self, load: Load, most: int | None) -> int | None:
         held = 0
@@ -74,21 +85,14 @@ class Support:
             held |= self._enough(island) if found is None else found
         return held
 
-    def _simulate(self, load: Load) -> int:
-        fell = 0
-        for island in self._islands(load):
-            if island not in self._simulated:
-                self._fit.deadline.check()
-                work, fixed, up, table = island
-                bearings = self._bearings_for(up)
-                found = falling(self._fit, bearings, np.array(up), table, work & ~fixed, fixed)
-                self._simulated[island] = found
-            fell |= self._simulated[island]
-        return fell
+    def _simulate(self, island: Load) -> int:
+        self._solids.deadline.check()
+        work, fixed, up, table = island
+        return falling(self._graph, self._supports(up), np.array(up), table, work & ~fixed, fixed)
 
     def _islands(self, load: Load) -> list[Load]:
         """Loose parts that touch, with the fixed ones round them. Each stands or falls alone."""
-        neighbours = self._fit.neighbours
+        neighbours = self._graph.neighbours
         islands = []
         for loose in components(load.work & ~load.fixed, neighbours):
             fixed = around(loose, neighbours) & load.fixed
@@ -96,29 +100,22 @@ class Support:
         return islands
 
     def _shares(self, load: Load) -> dict[int, float]:
-        shares = {}
-        for island in self._islands(load):
-            if stranded := self._stranded(island):
-                self._solved[island] = dict.fromkeys(members(stranded), 1.0)
-            if island not in self._solved:
-                self._fit.deadline.check()
-                statics = self._statics_for(island.up)
-                self._solved[island] = statics.unsupported(island.work, island.fixed, island.table)
-            fell = self._fit.largest(self._simulated.get(island, 0))
-            shares.update(self._solved[island] or dict.fromkeys(fell, 1.0))
-        return shares
+        return {i: share for each in self._islands(load) for i, share in self._solved(each).items()}
 
-    def _stranded(self, island: Load) -> int:
+    def _solve(self, island: Load) -> dict[int, float]:
+        self._solids.deadline.check()
+        if stranded := self._stranded(island):
+            return dict.fromkeys(members(stranded), 1.0)
+        return self._statics(island.up).unsupported(island.work, island.fixed, island.table)
+
+    def _find_stranded(self, island: Load) -> int:
         """In a large island, the parts that fall whatever else is held. It spares most programs."""
         work, fixed, up, table = island
         if (work & ~fixed).bit_count() < _LARGE:
             return 0
-        near = self._fit.neighbours
+        near = self._graph.neighbours
         loose = members(work & ~fixed)
         return mask_of(i for i in loose if not self._rests(i, near[i] & work, up, table))
-
-    def _rests_among(self, part: int, others: int, up: Vector, table: float) -> bool:
-        return self._statics_for(up).rests(part, others, table)
 
     def _fewest(self, load: Load, most: int) -> int | None:
         if needed := self._stranded(load):
@@ -140,23 +137,13 @@ class Support:
 
     def _suspects(self, load: Load, loose: int) -> list[int]:
         """The parts that fall, lowest first, and then those that they may be toppling."""
-        fit, up = self._fit, np.array(load.up)
-        beside = around(loose, fit.neighbours) & load.work & ~load.fixed & ~loose
-        lowest = sorted(fit.largest(loose), key=lambda part: fit.span(1 << part, up)[0])
-        return [*lowest, *fit.largest(beside)][:_SUSPECTS]
+        solids, up = self._solids, np.array(load.up)
+        beside = around(loose, self._graph.neighbours) & load.work & ~load.fixed & ~loose
+        lowest = sorted(solids.largest(loose), key=lambda part: solids.span(1 << part, up)[0])
+        return [*lowest, *solids.largest(beside)][:_SUSPECTS]
 
     def _enough(self, load: Load) -> int:
         held = 0
         while loose := self.unsupported(load.holding(held)):
             held |= loose
         return held
-
-    def _bearings_for(self, up: Vector) -> Bearings:
-        if up not in self._bearings:
-            self._bearings[up] = find_bearings(self._fit, np.array(up))
-        return self._bearings[up]
-
-    def _statics_for(self, up: Vector) -> Statics:
-        if up not in self._statics:
-            self._statics[up] = Statics(self._fit, np.array(up), self._bearings_for(up))
-        return self._statics[up]

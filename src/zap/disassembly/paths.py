@@ -7,8 +7,8 @@ import numpy as np
 from zap.arrays import Floats, Vector
 from zap.assembly.limits import START_CLEARANCE
 from zap.assembly.pose import IDENTITY, Pose
+from zap.disassembly.blocking import Blocking
 from zap.geometry.motion import Motion
-from zap.twin.blocking import Blocking
 
 _ARC_STEP = 0.05  # radians between the poses at which a curved leg's height is taken
 _SQUARE = 0.9999  # the cosine within which a direction is along one of the main axes
@@ -16,7 +16,7 @@ _SQUARE = 0.9999  # the cosine within which a direction is along one of the main
 
 class Paths:
     def __init__(self, blocking: Blocking) -> None:
-        self._blocking, self._fit = blocking, blocking.fit
+        self._blocking, self._solids = blocking, blocking.solids
         self._dips: dict[tuple[int, Vector, Motion], tuple[float, float]] = {}
         self._ordered: dict[tuple[int, Vector], list[Motion]] = {}
 
@@ -28,7 +28,7 @@ class Paths:
         motions = self._blocking.motions(moving)
         if len(self._ordered.get((moving, up), ())) != len(motions):
             exits = np.array([motion.exit for motion in motions])
-            own = self._fit.solids[self._fit.largest(moving)[0]].box.axes
+            own = self._solids[self._solids.largest(moving)[0]].box.axes
             square = np.abs(exits @ np.concatenate([self._blocking.axes, own]).T).max(axis=1)
             curved = [bool(motion.legs) for motion in motions]
             order = np.lexsort((-np.round(exits @ up, 1), square < _SQUARE, curved))
@@ -40,16 +40,18 @@ class Paths:
         return (m for m in self.ordered(moving, up) if self.clears(moving, still, m, up, table))
 
     def for_step(self, moving: int, still: int, up: Vector, table: float) -> Iterator[Motion]:
-        """As `above`. But parts that overlap should meet head on, not slide together sideways."""
+        """As `above`. But threads are screwed, and parts that overlap should meet head on."""
         motions = self.ordered(moving, up)
-        points = self._fit.points(moving, still)
-        normals = points.normals[points.gaps < -self._fit.tolerance]
+        points = self._blocking.graph.points(moving, still)
+        normals = points.normals[points.gaps < -self._solids.tolerance]
         if len(normals):
             motions = sorted(motions, key=lambda m: float(np.mean(normals @ m.direction)) < 0.9)
+        if self._blocking.graph.screws(moving, still):
+            motions = sorted(motions, key=lambda m: not m.angle)
         return (m for m in motions if self.clears(moving, still, m, up, table))
 
     def clears(self, moving: int, still: int, motion: Motion, up: Vector, table: float) -> bool:
-        floor = table - 0.05 * self._fit.tolerance
+        floor = table - 0.05 * self._solids.tolerance
         if (moving, up, motion) not in self._dips:
             poses = motion.poses(_ARC_STEP)
             heights = [self._bottom(moving, pose, np.array(up)) for pose in poses]
@@ -62,14 +64,14 @@ class Paths:
 
     def _travel(self, moving: int, still: int, motion: Motion) -> float:
         """The length of the exit that leaves a clear slab between the two groups."""
-        clearance = 1.05 * START_CLEARANCE * self._fit.size
-        top = self._fit.span(still, motion.direction)[1]
+        clearance = 1.05 * START_CLEARANCE * self._solids.size
+        top = self._solids.span(still, motion.direction)[1]
         bottom = self._bottom(moving, motion.stops[-1], motion.direction)
         return max(top - bottom, 0.0) + clearance
 
     def _bottom(self, moving: int, pose: Pose, direction: Floats) -> float:
         if pose == IDENTITY:
-            return self._fit.span(moving, direction)[0]
-        return self._fit.span(moving, direction @ pose.rotation)[0] + float(
+            return self._solids.span(moving, direction)[0]
+        return self._solids.span(moving, direction @ pose.rotation)[0] + float(
             pose.position @ direction
         )

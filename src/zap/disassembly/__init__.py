@@ -1,0 +1,1 @@
+"""Ways out of the assembly, what blocks them, and whether any order is left."""

@@ -1,0 +1,28 @@
+"""A place: all that is within a radius of a point."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from zap.arrays import Bools, Floats, norm
+from zap.geometry.boxes import boxes_of
+
+
+class Ball(NamedTuple):
+    centre: Floats
+    radius: float
+
+    @classmethod
+    def around(cls, points: Floats, margin: float) -> "Ball":
+        """Within a few per cent of the smallest (Bădoiu and Clarkson)."""
+        centre = points.mean(axis=0)
+        for step in range(2, 60):
+            centre = centre + (points[norm(points - centre).argmax()] - centre) / step
+        return cls(centre, float(norm(points - centre).max()) + margin)
+
+    def holds(self, points: Floats) -> Bools:
+        return norm(points - self.centre) <= self.radius
+
+    def may_reach(self, triangles: Floats) -> Bools:
+        boxes = boxes_of(triangles).T
+        return self.holds(np.clip(self.centre, boxes[:, :3], boxes[:, 3:]))

@@ -1,0 +1,122 @@
+"""How two parts that touch are joined. Each pair is classified here, once."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from zap.arrays import Floats, dot, norm, thinned
+from zap.assembly.limits import MAX_OVERLAP
+from zap.assembly.plan import ConnectionKind
+from zap.geometry.allowance import Allowance
+from zap.geometry.contacts import Contact, find_contact
+from zap.geometry.overlap import Overlap, find_overlap
+from zap.geometry.solid import Solid
+from zap.product.fits import Fit, find_fits
+from zap.product.solids import Solids
+
+_FACETS = 0.4  # of the tolerance: by so much a kept overlap may vary as facets pass each other
+_FIRMEST: tuple[ConnectionKind, ...] = ("thread", "press", "sliding")
+_COINCIDENT = 0.6  # of their surfaces: two parts of one shape that share more are one drawn twice
+
+
+@dataclass(frozen=True, eq=False)
+class Clash:
+    """An overlap that no fit explains and that is too deep to keep."""
+
+    depth: float
+    point: Floats
+    duplicate: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Liaison:
+    """An edge of the liaison graph. The part with the lower index is the first."""
+
+    kind: ConnectionKind
+    contact: Contact
+    fits: tuple[Fit, ...] = ()
+    overlap: Overlap | None = None
+    allowances: tuple[Allowance, ...] = ()  # the mating regions
+    clash: Clash | None = None
+
+    @property
+    def holds(self) -> bool:
+        return self.kind in ("thread", "press", "declared")
+
+
+def classify(solids: Solids, i: int, j: int, gap: float) -> Liaison | None:
+    """None if the two are further apart than `gap`."""
+    first, second = solids[i], solids[j]
+    contact = find_contact(first, second, gap)
+    # Each mesh is eroded by half a tolerance, so boxes that merely touch need no closer look.
+    close = solids.separation[i, j] < -0.1 * solids.tolerance
+    overlap = find_overlap(first, second, solids.deadline) if close else None
+    if contact.distance > gap and not overlap:
+        return None
+    if overlap and _coincide(first, second):
+        twice = Clash(first.box.sides.min() / 2, first.bulk.centre, duplicate=True)
+        return Liaison("contact", contact, overlap=overlap, clash=twice)
+    fits = find_fits(solids.assembly.parts[i], solids.assembly.parts[j]) if close else ()
+    kinds = {fit.kind for fit in fits}
+    kind: ConnectionKind = next((kind for kind in _FIRMEST if kind in kinds), "contact")
+    tight = tuple(fit for fit in fits if fit.screws or (overlap and _is_tight(fit, overlap)))
+    allowances, clash = (
+        _allowances(first, second, tight, overlap),
+        _clash(tight, overlap, first.tolerance),
+    )
+    return Liaison(kind, contact, fits, overlap, allowances, clash)
+
+
+def kept_depth(depth: float, tolerance: float) -> float:
+    """The penetration allowed to a pair that overlaps by `depth` when assembled."""
+    return max(tolerance, depth + _FACETS * tolerance)
+
+
+def _allowances(
+    first: Solid, second: Solid, tight: tuple[Fit, ...], overlap: Overlap | None
+) -> tuple[Allowance, ...]:
+    tolerance, depth = first.tolerance, overlap.depth if overlap else 0.0
+    found = []
+    if overlap:
+        found.append(Allowance(overlap.faces, kept_depth(min(depth, MAX_OVERLAP), tolerance)))
+    if tight:
+        a, b = (
+            np.logical_or.reduce([fit.faces(solid.surface, tolerance) for fit in tight])
+            for solid in (first, second)
+        )
+        # Only along its own axis may a fit keep more than any other overlap.
+        axis = max(tight, key=lambda fit: fit.interference).hole.axis
+        found.append(
+            Allowance((a, b), kept_depth(depth, tolerance), axis if depth > MAX_OVERLAP else None)
+        )
+    return tuple(found)
+
+
+def _is_tight(fit: Fit, overlap: Overlap) -> bool:
+    points = np.concatenate([overlap.rim, *(side.points for side in overlap.buried)])
+    walls_cross = fit.shaft.radius + fit.offset > min(fit.hole.radius, fit.hole.root)
+    return walls_cross and bool(fit.explains(points, 0.0).any())
+
+
+def _clash(fits: tuple[Fit, ...], overlap: Overlap | None, tolerance: float) -> Clash | None:
+    limit = max(MAX_OVERLAP + 0.01 * tolerance, tolerance)
+    if not overlap or overlap.depth <= limit:
+        return None
+    points = np.concatenate([side.points for side in overlap.buried])
+    depths = np.concatenate([side.depths for side in overlap.buried])
+    for fit in fits:
+        depths = depths * ~fit.explains(points, tolerance)
+    return Clash(float(depths.max()), points[depths.argmax()]) if depths.max() > limit else None
+
+
+def _coincide(first: Solid, second: Solid) -> bool:
+    """Surfaces that lie on each other show no depth, though the parts fill the same space."""
+    if norm(first.bulk.centre - second.bulk.centre) > 0.1 * first.diagonal:
+        return False
+    chosen = thinned(np.arange(len(first.samples.points)), 300)
+    nearest = second.surface.nearest(first.samples.points[chosen])
+    normals = first.surface.normals[first.samples.faces[chosen]]
+    alike = dot(normals, second.surface.normals[nearest.face]) > 0.7
+    on = alike & (nearest.distance < max(first.tolerance, 0.005 * first.diagonal))
+    same_size = abs(first.bulk.volume / second.bulk.volume - 1) < 0.1
+    return bool(same_size and on.mean() > _COINCIDENT)

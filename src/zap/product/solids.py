@@ -1,0 +1,78 @@
+"""The parts in their assembled places, by index. A set of them is a bit mask."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from zap.arrays import Floats
+from zap.assembly.limits import contact_gap
+from zap.assembly.model import Assembly
+from zap.bitsets import mask_of, members
+from zap.deadline import Deadline
+from zap.geometry.solid import Solid
+
+Link = tuple[int, int]  # two part indices, the lower first
+
+
+class Solids:
+    def __init__(self, assembly: Assembly, tolerance: float, deadline: Deadline) -> None:
+        self.assembly, self.tolerance, self.deadline = assembly, tolerance, deadline
+        self.names, self.size = assembly.names, assembly.size
+        self.index = {name: index for index, name in enumerate(self.names)}
+        self.everything = (1 << len(self.names)) - 1
+        self.all: list[Solid] = []
+        for part in assembly.parts:
+            deadline.check()
+            self.all.append(Solid(part.placed, tolerance))
+        # Each part's contact gap with the table. A pair has the lesser of its two.
+        self.gaps = np.array([contact_gap(s.box.sides.max(), self.size) for s in self.all])
+        self.separation = _box_separation(self.all)
+        self._spans: dict[tuple[int, bytes], tuple[float, float]] = {}
+
+    def __getitem__(self, index: int) -> Solid:
+        return self.all[index]
+
+    def __len__(self) -> int:
+        return len(self.all)
+
+    def gap(self, i: int, j: int) -> float:
+        return float(min(self.gaps[i], self.gaps[j]))
+
+    def link(self, names: Iterable[str]) -> Link:
+        i, j = sorted(self.index[name] for name in names)
+        return i, j
+
+    def mask(self, names: Iterable[str]) -> int:
+        return mask_of(self.index[name] for name in names)
+
+    def named(self, parts: int) -> tuple[str, ...]:
+        return tuple(self.names[index] for index in members(parts))
+
+    def of_kind(self, *kinds: str) -> int:
+        return mask_of(i for i, part in enumerate(self.assembly.parts) if part.kind in kinds)
+
+    def largest(self, parts: int) -> list[int]:
+        """The members by falling volume. Rounding keeps copies in the source's order."""
+        return sorted(members(parts), key=lambda i: -float(f"{self.all[i].bulk.volume:.3g}"))
+
+    def span(self, parts: int, direction: Floats) -> tuple[float, float]:
+        """The least and greatest height of a set of parts along `direction`."""
+        if parts & parts - 1:
+            lows, highs = zip(*(self.span(1 << i, direction) for i in members(parts)), strict=True)
+            return min(lows), max(highs)
+        key = parts, direction.tobytes()
+        if key not in self._spans:
+            heights = self.all[parts.bit_length() - 1].surface.vertices @ direction
+            self._spans[key] = float(heights.min()), float(heights.max())
+        return self._spans[key]
+
+
+def _box_separation(solids: list[Solid]) -> Floats:
+    """How far apart each pair is at least. Negative if their boxes may overlap."""
+    corners = np.stack([solid.box.corners for solid in solids])
+    separation = np.empty((len(solids), len(solids)))
+    for index, box in enumerate(solid.box for solid in solids):
+        local = corners @ box.axes.T
+        gaps = np.maximum(local.min(axis=1) - box.high, box.low - local.max(axis=1))
+        separation[index] = gaps.max(axis=1)
+    return np.maximum(separation, separation.T)

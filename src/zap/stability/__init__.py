@@ -1,0 +1,1 @@
+"""Whether the work stands, and which parts must be held."""

@@ -1,0 +1,86 @@
+"""All that the twin knows of a product once it has been surveyed. Every check consults it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from zap.arrays import Vector
+from zap.assembly.limits import SMALL_KINDS
+from zap.disassembly.blocking import Blocking
+from zap.disassembly.groups import Group
+from zap.disassembly.lookahead import LookAhead
+from zap.disassembly.paths import Paths
+from zap.product.liaisons import LiaisonGraph
+from zap.product.solids import Solids
+from zap.stability.clamping import Clamping
+from zap.stability.holds import Stability
+from zap.twin.explain import Explainer
+from zap.twin.verdict import Handling
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """Its members remember what they have worked out, but no answer depends on that."""
+
+    blocking: Blocking
+    handling: Handling | None
+
+    @property
+    def graph(self) -> LiaisonGraph:
+        return self.blocking.graph
+
+    @property
+    def solids(self) -> Solids:
+        return self.blocking.solids
+
+    @cached_property
+    def paths(self) -> Paths:
+        return Paths(self.blocking)
+
+    @cached_property
+    def stability(self) -> Stability:
+        return Stability(self.graph)
+
+    @cached_property
+    def clamping(self) -> Clamping:
+        return Clamping(self.solids)
+
+    @cached_property
+    def explain(self) -> Explainer:
+        return Explainer(self.blocking, self.paths)
+
+
+@dataclass(frozen=True, eq=False)
+class Build:
+    """One group to build, with what the user has fixed for it."""
+
+    model: Model
+    group: Group
+    base: str | None = None
+    up: Vector | None = None
+    done: int = 0  # the piece that is assembled already
+
+    @cached_property
+    def pieces(self) -> dict[str, int]:
+        """By the name that stands for each."""
+        return {self.model.explain.lead(piece): piece for piece in self.group.pieces}
+
+    @cached_property
+    def look_ahead(self) -> LookAhead:
+        return LookAhead(self.model.blocking, self.model.paths, self.group.pieces)
+
+    @cached_property
+    def clampable(self) -> int:
+        """The parts whose kind suits a fixture."""
+        solids, parts = self.model.solids, self.group.parts
+        if self.base:
+            return solids.mask([self.base])
+        return parts & ~solids.of_kind(*SMALL_KINDS) or parts
+
+    def can_clamp(self, part: int, work: int) -> bool:
+        """The user's choice stands."""
+        suits = bool(self.clampable >> part & 1)
+        return suits and (bool(self.base) or self.model.clamping.reaches(part, work))
+
+    def piece_of(self, name: str) -> int:
+        part = self.model.solids.mask([name])
+        return next(piece for piece in self.group.pieces if piece & part)
