@@ -14,6 +14,7 @@ from zap.assembly.limits import contact_gap, default_tolerance
 from zap.assembly.model import Assembly, Mesh, Part
 from zap.assembly.plan import Connection, Interference, Plan, Step
 from zap.assembly.pose import IDENTITY, Pose
+from zap.check import check_plan
 
 MM = 0.001
 
@@ -116,6 +117,11 @@ def scrambled(plan, seed=0):
 
 
 FRAMES = pytest.mark.parametrize("frame", [lambda plan: plan, scrambled], ids=["plain", "tilted"])
+
+
+def claims(plan):
+    """Those that do not hold."""
+    return {fault.claim for fault in check_plan(plan).faults}
 
 
 def lidded_box(order=("cube", "lid")):

@@ -53,6 +53,15 @@ def test_imports_point_one_way():
     assert wrong == []
 
 
+def test_the_check_shares_no_geometry_with_the_planner():
+    used = {name for path in (SOURCE / "check").glob("*.py") for name in imports(path)}
+    own = {name for name in used if name.startswith("zap.")}
+    shared = {"arrays", "assembly", "cell", "check", "deadline", "words"}
+    others = {name for name in own if name.split(".")[1] not in shared}
+    assert others == {"zap.robot.planning.verify.robot_faults"}  # only for the robot's claims
+    assert not [name for name in used if name.startswith("trimesh")]
+
+
 @pytest.mark.parametrize(
     ("code", "unwanted"),
     [

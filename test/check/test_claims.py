@@ -1,4 +1,3 @@
-import ast
 import json
 import threading
 from dataclasses import replace
@@ -7,7 +6,6 @@ from pathlib import Path
 import pytest
 from hand_plans import DOWN, lidded_box
 
-import zap.check
 from zap.assembly.folder import write_plan
 from zap.assembly.pose import IDENTITY, Pose
 from zap.check import check_plan
@@ -91,11 +89,3 @@ def test_it_can_be_cancelled():
     cancel.set()
     with pytest.raises(Cancelled):
         check_plan(PLAN, Deadline(cancel=cancel))
-
-
-def test_it_shares_no_geometry_with_the_planner():
-    trees = (ast.parse(path.read_text()) for path in Path(zap.check.__file__).parent.glob("*.py"))
-    nodes = (node for tree in trees for node in ast.walk(tree))
-    modules = {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
-    assert "zap.assembly.plan" in modules
-    assert not [name for name in modules if name.startswith(("zap.geometry", "zap.twin"))]

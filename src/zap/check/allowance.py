@@ -86,6 +86,13 @@ class Allowance:
                 depths = np.maximum(depths, depth * inside)
         return depths
 
+    def in_thread(self, points: Floats, leg: Leg) -> Bools:
+        """Which points go round and round in a fit, where each turn is like the last."""
+        fits = self._pair.fits if leg.angle > 2 * np.pi else []
+        covered = [fit.covers(points, self._tolerance) for fit in fits if fit.allows(leg)]
+        inside: Bools = np.any([np.zeros(len(points), bool), *covered], axis=0)
+        return inside
+
     def _on_faces(self, side: int, points: Floats, moved: Floats, leg: Leg) -> Bools:
         """Which points are on that part's faces that overlap when assembled."""
         apart = self._faces[side].nearest(points).distance

@@ -34,6 +34,13 @@ def false_assumptions(scene: Scene) -> Iterator[Fault]:
                 if scene.clearly_touches(pair):
                     reason = "{!r} and {!r} are said to be separate, but touch".format(*pair.names)
                     yield Fault("assumption", reason, pair.names, point=as_vector(pair.closest[1]))
+        elif each.kind in ("flex", "clash") and each.radius:
+            first = scene.pieces[each.parts[0]]
+            if each.radius > math.dist(first.low, first.high) + 2 * scene.gap(first):
+                reason = (
+                    f"a {each.kind} reaches {mm(each.radius)}, far beyond all of {first.name!r}"
+                )
+                yield Fault("assumption", reason, each.parts, point=each.point)
         elif each.kind in ("gap", "joint") and not (pair := scene.pair(*each.parts)).touches:
             distance, point = pair.closest
             said = f"a gap of {mm(each.depth or 0)}" if each.kind == "gap" else "a joint"

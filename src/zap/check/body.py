@@ -57,11 +57,16 @@ class Body:
     def contains(self, points: Floats) -> Bools:
         """By the winding number, which also suits open meshes and shells that overlap."""
         inside = self.within(points, 0.0)
-        if inside.any():
-            inside[inside] = self._may_contain(points[inside])
-        if inside.any():
-            winding = self.surface.windings.winding_number(self._local(points[inside]))
-            inside[inside] = np.abs(winding) > _INSIDE
+        if not len(which := np.flatnonzero(inside)):
+            return inside
+        # Rays are far cheaper: from inside, all of them hit, or one hits a triangle's back.
+        simple = self.surface.is_simple
+        hits, backs = self._spokes(points[which], _SPOKES[:2] if simple else _SPOKES)
+        inside[which] = backs.all(axis=0)
+        possible = backs.any(axis=0) | (hits.all(axis=0) & (not simple))
+        if len(unsure := which[possible & ~inside[which]]):
+            winding = self.surface.windings.winding_number(self._local(points[unsure]))
+            inside[unsure] = np.abs(winding) > _INSIDE
         return inside
 
     def surely_contains(self, point: Floats) -> bool:
@@ -102,14 +107,12 @@ class Body:
     def _local(self, points: Floats) -> Floats:
         return (points - self.centre) @ self.rotation
 
-    def _may_contain(self, points: Floats) -> Bools:
-        """Rays are far cheaper: from inside, all of them hit, or one hits a triangle's back."""
-        ends = points[:, None] + _SPOKES * 2 * self.extent
-        _, met = self.cast(np.repeat(points, len(_SPOKES), axis=0), ends.reshape(-1, 3))
-        met = met.reshape(-1, len(_SPOKES))
-        backs = (met >= 0) & (dot(self.normals[met], _SPOKES) > 0)
-        possible: Bools = backs.any(axis=1) | (met >= 0).all(axis=1)
-        return possible
+    def _spokes(self, points: Floats, spokes: Floats) -> tuple[Bools, Bools]:
+        """For each direction and point: whether a ray hits, and whether it hits from behind."""
+        starts = np.tile(self._local(points).astype(np.float32), (len(spokes), 1))
+        ways = np.repeat(spokes.astype(np.float32), len(points), axis=0)
+        met = self.surface.rays.run(starts, ways).reshape(len(spokes), -1)
+        return met >= 0, (met >= 0) & (dot(self.surface.normals[met], spokes[:, None]) > 0)
 
 
 def box_gap(first: Body, second: Body) -> float:

@@ -10,7 +10,8 @@ from zap.check.piece import SKIN, Piece
 from zap.check.probes import around, some
 
 _FACING = -0.3  # the cosine between the normals of two surfaces that can press on each other
-_MOST = 1500  # probes of one part that are tried against another
+_MOST = 800  # probes of one part that are tried against another
+_TWISTS = np.random.default_rng(0).normal(size=(6, 100))
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,15 @@ class Contacts:
         columns = (self.points[which], self.normals[which], self.gaps[which])
         return Contacts(*columns, self.triangles[which])
 
+    def merged(self, theirs: "Contacts") -> "Contacts":
+        """With the partner's points as if they were our own, which is right for small motions."""
+        return Contacts(
+            np.concatenate([self.points, theirs.points]),
+            np.concatenate([self.normals, -theirs.normals]),
+            np.concatenate([self.gaps, theirs.gaps]),
+            np.concatenate([self.triangles, np.full(len(theirs.gaps), -1)]),
+        )
+
     def moved(self, pose: Pose) -> "Contacts":
         normals = self.normals @ pose.rotation.T
         return Contacts(pose.apply(self.points), normals, self.gaps, self.triangles)
@@ -37,13 +47,15 @@ class Contacts:
         arms = self.points - self.points.mean(axis=0)
         arms /= max(np.abs(arms).max(), least_gap)
         wrenches = np.hstack([self.normals, np.cross(arms, self.normals)])
-        twists = np.random.default_rng(0).normal(size=(6, trials // 2))
+        twists = _TWISTS[:, : trials // 2]
         chosen = []
         for rates in (wrenches, wrenches / np.maximum(self.gaps, least_gap)[:, None]):
             # Whitening gives the short side of a narrow face as many trials as the long one.
-            spread, axes = np.linalg.eigh(np.cov(rates.T))
-            whitened = rates @ (axes / np.sqrt(np.maximum(spread, 1e-4 * spread[-1] + 1e-18)))
-            chosen += [(whitened @ twists).argmax(axis=0), (whitened @ twists).argmin(axis=0)]
+            centred = rates - rates.mean(axis=0)
+            spread, axes = np.linalg.eigh(centred.T @ centred / len(rates))
+            whitening = axes / np.sqrt(np.maximum(spread, 1e-4 * spread[-1] + 1e-18))
+            closing = (whitening @ twists).T @ rates.T
+            chosen += [closing.argmax(axis=1), closing.argmin(axis=1)]
         return self[np.unique(np.concatenate(chosen))]
 
 
@@ -56,7 +68,7 @@ def bearing(own: Piece, other: Piece, reach: float) -> Contacts:
         near = near[np.union1d(some(facing, _MOST), some(~facing, _MOST))]
     probes, points = own.probes[near], own.skin[near]
     # Where the two share only a small area, the partner's probes find more of it.
-    theirs = other.skin[some(own.within(other.skin, reach), _MOST // 3)]
+    theirs = other.skin[some(own.within(other.skin, reach), _MOST // 4)]
     extra = around(own, theirs, own.tolerance / 4, 1)
     probes += extra
     points = np.concatenate([points, extra.sunk(own, SKIN * own.tolerance)])

@@ -83,7 +83,8 @@ def _about(axis: Floats, piece: Piece, side: int, triangles: Ints) -> Iterator[C
     along, surface = np.abs(piece.normals @ axis) < 3 * _SQUARE, piece.surface
     if not along[triangles].any():
         return
-    labels = surface.regions(along[surface.hinges[0]].all(axis=1) & (surface.bends < _FACET))
+    first, second = surface.hinges[0].T
+    labels = surface.regions(along[first] & along[second] & (surface.bends < _FACET))
     across, touched = frame(axis)[:2].T, np.unique(labels[triangles[along[triangles]]])
     for label in touched[np.bincount(labels)[touched] >= _NORMALS]:
         faces, normals = piece.faces[labels == label], piece.normals[labels == label] @ across

@@ -24,6 +24,7 @@ _DOUBT = 0.015  # of a diameter: two methods never measure quite the same
 _OF_ITS_SIZE = 1.02  # the widest hole in which a screw or an insert holds, of its diameter
 _ON_ITS_BOLT = 1.12  # and the widest in a nut or an insert
 _IN_LINE = 0.12  # of the radius
+_CONE = 0.3  # a mean slope: a thread has none, and a countersunk head has more
 _OVAL = 0.8  # the least diameter of a round section over its largest: a hexagon, but no square
 _WIDEST = {"screw": 5.0, "insert": 2.5}  # the head or flange, over the shaft
 
@@ -52,11 +53,13 @@ class Fit:
 
 
 class _Sections(NamedTuple):
-    """Radii by cross-section and spoke, masked where there is no wall."""
+    """Radii by cross-section and spoke, not a number where there is no wall."""
 
     hole: Floats
     shaft: Floats
     corners: Floats  # the farthest vertex of each triangle of the hole that was hit
+    slopes: Floats  # how far the shaft's normal leans along the axis
+    spokes: Floats
 
 
 def own_axes(piece: Piece) -> list[Line]:
@@ -88,7 +91,7 @@ def wall_radii(axis: Line, stations: Floats, piece: Piece) -> tuple[Floats, Floa
 
     They are not a number where the piece is not there, or the axis is inside it.
     """
-    spokes, reach = np.tile(axis.spokes(_SPOKES), (len(stations), 1)), 2 * piece.extent
+    spokes, reach = axis.spokes(len(stations), _SPOKES).reshape(-1, 3), 2 * piece.extent
     centres = np.repeat(axis.point + stations[:, None] * axis.direction, _SPOKES, axis=0)
     fraction, triangle = piece.cast(centres, centres + reach * spokes)
     front = (triangle >= 0) & (dot(piece.normals[triangle], spokes) < 0)
@@ -115,17 +118,18 @@ def _measure(axis: Line, stations: Floats, shaft: Piece, hole: Piece) -> _Sectio
     middle = np.sort(walls, axis=1)[:, [_SPOKES // 2]]
     seen = walls < 1.4 * middle  # not through a slit or a keyway
     row, column = np.nonzero(seen)
-    spokes, radii = axis.spokes(_SPOKES)[column], 1.002 * walls[seen]
+    wheel = axis.spokes(len(stations), _SPOKES)
+    spokes, radii = wheel[row, column], 1.002 * walls[seen]
     centres = axis.point + stations[row, None] * axis.direction
     starts = centres + radii[:, None] * spokes
-    found = np.full(len(radii), np.nan)
+    shafts, slopes = np.full(walls.shape, np.nan), np.zeros(walls.shape)
     for share in (-1.0, 0.6):  # the shaft's surface is short of the wall, or beyond it
         fraction, triangle = shaft.cast(starts, starts + share * radii[:, None] * spokes)
         outward = (triangle >= 0) & (dot(shaft.normals[triangle], spokes) > 0)
-        found[outward] = (radii * (1 + share * fraction))[outward]
-    shafts = np.full(walls.shape, np.nan)
-    shafts[seen] = found
-    return _Sections(np.where(np.isnan(shafts), np.nan, walls), shafts, corners)
+        where = (row[outward], column[outward])
+        shafts[where] = (radii * (1 + share * fraction))[outward]
+        slopes[where] = shaft.normals[triangle[outward]] @ axis.direction
+    return _Sections(np.where(np.isnan(shafts), np.nan, walls), shafts, corners, slopes, wheel)
 
 
 def _runs(sections: _Sections) -> Iterator[list[int]]:
@@ -144,20 +148,20 @@ def _runs(sections: _Sections) -> Iterator[list[int]]:
 
 def _fit(axis: Line, side: int, run: _Sections, shaft: Piece, hole: Piece) -> Fit | None:
     seen = np.isfinite(run.shaft)
-    spokes = axis.spokes(_SPOKES)[np.nonzero(seen)[1]]
+    spokes = run.spokes[seen]
     terms = np.column_stack([spokes, np.ones(len(spokes))])
     radii = np.column_stack([run.hole[seen], run.shaft[seen]])
     circles = np.linalg.lstsq(terms, radii, 1e-6)[0]  # to first order: a centre, and a radius
     holes, shafts = (radii - spokes @ circles[:3]).T
     radius, ratio = float(shafts.max()), holes.mean() / shafts.max()
-    fastener = is_fastener(shaft, axis, radius)
+    fastener = abs(run.slopes[seen].mean()) < _CONE and is_fastener(shaft, axis, radius)
     least = least_hole(shaft.part if fastener else replace(shaft.part, kind="other"))
     in_line = norm(circles[:3, 0] - circles[:3, 1]) <= _IN_LINE * radius + shaft.tolerance / 2
     wide_enough = holes.max() >= (least - _DOUBT) * radius
     if not (in_line and wide_enough and ratio <= _ON_ITS_BOLT and all(map(_is_round, run[:2]))):
         return None
     holds = (
-        (fastener and ratio <= _OF_ITS_SIZE + _DOUBT)
+        (fastener and ratio <= _OF_ITS_SIZE + _DOUBT / 2)
         or hole.part.kind in NUT_KINDS
         or radii[:, 1].max() > run.corners[seen].max() + shaft.tolerance / 2
         or (radii[:, 1] - radii[:, 0]).min() > shaft.tolerance / 2

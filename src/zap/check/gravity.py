@@ -8,7 +8,7 @@ from scipy.cluster.hierarchy import DisjointSet
 
 from zap.arrays import Vector, as_vector
 from zap.assembly.plan import Join
-from zap.check.contacts import Contacts, on_table
+from zap.check.contacts import on_table
 from zap.check.holds import Holds
 from zap.check.pair import Pair
 from zap.check.result import Fault
@@ -34,7 +34,7 @@ class Gravity:
 
     def __init__(self, scene: Scene, holds: Holds) -> None:
         self._scene, self._holds = scene, holds
-        self._fewer: dict[tuple[Pair, int, int], Contacts] = {}
+        self._fewer: dict[tuple[Pair, int], list[Link]] = {}
         self._standing: set[_Case] = set()
 
     def before(self, join: Join) -> Iterator[Fault]:
@@ -92,12 +92,17 @@ class Gravity:
             links.append(Link(name, None, fewer, scene.gap(piece)))
         for pair in case.pairs:
             if owner.get(pair.names[0]) != owner.get(pair.names[1]):
-                links += [self._link(pair, side, trials) for side in (0, 1)]
+                links += self._links(pair, trials)
         return falling(scene, list(bodies.values()), links, up)
 
-    def _link(self, pair: Pair, side: int, trials: int) -> Link:
-        """With the contacts on the faces of that side."""
-        if (key := (pair, side, trials)) not in self._fewer:
-            play = PLAY * min(piece.extent for piece in pair.pieces)
-            self._fewer[key] = pair.contacts[side].outermost(trials, play)
-        return Link(pair.names[1 - side], pair.names[side], self._fewer[key], pair.reach)
+    def _links(self, pair: Pair, trials: int) -> list[Link]:
+        if (pair, trials) not in self._fewer:
+            on, play = pair.contacts, PLAY * min(piece.extent for piece in pair.pieces)
+            sides = [on[0].merged(on[1])] if trials == _FEW else on
+            self._fewer[pair, trials] = [
+                Link(
+                    pair.names[1 - side], pair.names[side], each.outermost(trials, play), pair.reach
+                )
+                for side, each in enumerate(sides)
+            ]
+        return self._fewer[pair, trials]

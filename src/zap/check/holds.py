@@ -6,7 +6,7 @@ import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 
 from zap.arrays import Floats
-from zap.check.fits import wall_radii
+from zap.check.fits import own_axes, wall_radii
 from zap.check.legs import Leg
 from zap.check.line import Line
 from zap.check.pair import Pair
@@ -40,13 +40,11 @@ class Holds:
             changed.update(pair.names)
             for name in pair.names:
                 self.joined[name].append(pair)
-            if axes := [fit.axis for fit in pair.fits if fit.holds] or self._threads(
-                pair, moving, legs
-            ):
-                screws = [piece.name for piece in pair.pieces if piece.part.kind == "screw"]
-                self._screws |= dict.fromkeys(screws, axes[0])
-            if axes or self._scene.is_joint(pair) or pair.tightness > _PRESSED:
+            fits = [fit for fit in pair.fits if fit.holds]
+            thread = self._thread(pair, moving, legs) if not fits else None
+            if fits or thread or self._scene.is_joint(pair) or pair.tightness > _PRESSED:
                 self._hold({*pair.names})
+                self._screws |= _fasteners(pair, fits[0].axis if fits else thread)
         for screw, axis in self._screws.items():
             if any(name in changed for pair in self.joined[screw] for name in pair.names):
                 self._hold({screw, *self._clamped(screw, axis)})
@@ -56,18 +54,18 @@ class Holds:
         for name in names:
             self.rigid.merge(name, min(names))
 
-    def _threads(self, pair: Pair, moving: frozenset[str], legs: Sequence[Leg]) -> list[Line]:
+    def _thread(self, pair: Pair, moving: frozenset[str], legs: Sequence[Leg]) -> Line | None:
         """The axis, if the way out unscrews the pair. Twirling a loose pin does not count."""
         helical = [leg for leg in legs if leg.turns and abs(leg.advance) > 10 * pair.noise]
         if sum(leg.angle for leg in helical) < np.pi / 4:
-            return []
+            return None
         axis = helical[0].axis
         if pair.fits and pair.overlap.depth > self._scene.tolerance:
-            return [axis]  # drawn out of phase, or as a plain cylinder
+            return axis  # drawn out of phase, or as a plain cylinder
         advance = sum(float(leg.linear @ axis.direction) for leg in helical) * axis.direction
         own, other = sorted(pair.pieces, key=lambda piece: piece.name not in moving)
         pulled = Leg(helical[0].start, advance, np.zeros(3))
-        return [axis] if self._sweeps.collisions(own, [other], [pulled]) else []
+        return axis if self._sweeps.collisions(own, [other], [pulled]) else None
 
     def _clamped(self, screw: str, axis: Line) -> set[str]:
         """The parts in an unbroken stack round the screw, with the two that it ends on."""
@@ -104,6 +102,15 @@ class Holds:
             pieces = self._scene.pieces
             self._passes[screw, name] = _surrounds(pieces[name], pieces[screw], axis)
         return self._passes[screw, name]
+
+
+def _fasteners(pair: Pair, axis: Line | None) -> dict[str, Line]:
+    """Those of a pair that holds which can be tightened: a screw, or whatever has a nut on it."""
+    return {
+        piece.name: axis or own_axes(piece)[0]
+        for piece, partner in (pair.pieces, pair.pieces[::-1])
+        if piece.part.kind == "screw" or (axis and partner.part.kind == "nut")
+    }
 
 
 def _surrounds(piece: Piece, screw: Piece, axis: Line) -> bool:

@@ -18,10 +18,10 @@ class Line(NamedTuple):
     def radii(self, points: Floats) -> Floats:
         return norm(cross(points - self.point, self.direction))
 
-    def spokes(self, count: int) -> Floats:
-        """Unit vectors square to the line, evenly all round it."""
-        angles = (np.arange(count) + 0.37) * 2 * np.pi / count  # off the usual vertices
-        flat: Floats = np.column_stack([np.cos(angles), np.sin(angles)])
+    def spokes(self, rows: int, count: int) -> Floats:
+        """Unit vectors square to the line, evenly all round it, and a little turned in each row."""
+        angles = (np.arange(count) + 0.618 * np.arange(1, rows + 1)[:, None]) * 2 * np.pi / count
+        flat: Floats = np.stack([np.cos(angles), np.sin(angles)], axis=-1)
         return flat @ frame(self.direction)[:2]
 
     def moved(self, pose: Pose) -> "Line":

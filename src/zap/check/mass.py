@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from zap.arrays import Floats, cross, dot
 from zap.check.piece import Piece
-from zap.check.surface import convex_hull
+from zap.check.surface import Surface, convex_hull
+
+_SOLIDS: WeakKeyDictionary[Surface, Floats] = WeakKeyDictionary()
 
 
 class Inertial(NamedTuple):
@@ -21,19 +24,24 @@ def inertial(pieces: Sequence[Piece]) -> Inertial:
     moments = np.zeros((4, 4))
     for piece in pieces:
         frame = piece.pose.shifted(-origin).matrix
-        moments += piece.part.density * frame @ _solid(piece) @ frame.T
+        if piece.surface not in _SOLIDS:
+            _SOLIDS[piece.surface] = _solid(piece.surface)
+        moments += piece.part.density * frame @ _SOLIDS[piece.surface] @ frame.T
     mass, centre, spread = _central(moments)
     return Inertial(mass, origin + centre, np.trace(spread) * np.eye(3) - spread)
 
 
-def _solid(piece: Piece) -> Floats:
+def _solid(surface: Surface) -> Floats:
     """Its moments in its own frame: of its hull, if the mesh encloses nothing."""
-    corners = piece.surface.vertices[piece.faces]
+    corners = surface.vertices[surface.faces]
     moments = _moments(corners, dot(corners[:, 0], cross(corners[:, 1], corners[:, 2])) / 6)
-    if moments[3, 3] > 1e-9 * piece.extent**3 and np.linalg.eigvalsh(_central(moments)[2])[0] > 0:
+    if (
+        moments[3, 3] > 1e-9 * surface.half.max() ** 3
+        and np.linalg.eigvalsh(_central(moments)[2])[0] > 0
+    ):
         return moments
-    offsets = 1e-4 * piece.extent * np.vstack([np.eye(3), -np.eye(3)])
-    thick = (piece.surface.hull[:, None] + offsets).reshape(-1, 3)
+    offsets = 1e-4 * surface.half.max() * np.vstack([np.eye(3), -np.eye(3)])
+    thick = (surface.hull[:, None] + offsets).reshape(-1, 3)
     apex = thick.mean(axis=0)
     corners = thick[convex_hull(thick).simplices] - apex
     shift = np.eye(4)

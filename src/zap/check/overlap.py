@@ -9,8 +9,9 @@ from zap.arrays import Bools, Floats, Ints
 from zap.assembly.pose import Pose
 from zap.check.body import box_gap
 from zap.check.piece import Piece
-from zap.check.probes import Probes, around
+from zap.check.probes import Probes, around, some
 
+_MEASURED = 3000  # at most, of the probes of one part that are inside the other
 _ALL = 0.97  # of a part's probes; those in hollow corners can stray
 
 
@@ -45,9 +46,10 @@ def measure_overlap(first: Piece, second: Piece) -> Overlap:
     none = Overlap(np.zeros((0, 3)), np.zeros(0), faces)
     if box_gap(first, second) > -slight:
         return none
-    inside = [a.probes[b.contains(a.skin)] for a, b in (pair, pair[::-1])]
-    if not any(len(probes.points) for probes in inside):
+    sunk = [b.contains(a.skin) for a, b in (pair, pair[::-1])]
+    if not any(which.any() for which in sunk):
         return none
+    inside = [piece.probes[some(which, _MEASURED)] for piece, which in zip(pair, sunk, strict=True)]
     # A small part finds the place where a large one, with few probes there, is inside it.
     one = _sinking(first, inside[0] + _under(first, inside[1]), second)
     two = _sinking(second, inside[1] + _under(second, inside[0]), first)
@@ -55,7 +57,7 @@ def measure_overlap(first: Piece, second: Piece) -> Overlap:
         np.concatenate([one.points, two.points]),
         np.concatenate([one.depths, two.depths]),
         (_faces(first, one.own, two.theirs), _faces(second, two.own, one.theirs)),
-        all(len(a.points) > _ALL * len(b.skin) for a, b in zip(inside, pair, strict=True)),
+        all(which.mean() > _ALL for which in sunk),
     )
 
 

@@ -51,7 +51,9 @@ class Pair:
 
     @cached_property
     def fits(self) -> list[Fit]:
-        """Those that matter: of a fastener, or with an overlap."""
+        """Those that matter: of a fastener, with an overlap, or on a path that screws."""
+        if not self.touches:
+            return []
         return [
             fit
             for axis, side, reach in self._shafts()
@@ -63,14 +65,19 @@ class Pair:
         kinds = [piece.part.kind for piece in self.pieces]
         overlaps = self.overlap.depth > self.pieces[0].tolerance / 2
         for side, piece in enumerate(self.pieces):
-            if not (overlaps or kinds[side] in THREADED_KINDS or kinds[1 - side] in NUT_KINDS):
-                continue
-            for each in self._cylinders:
-                if (each.side == side) == each.shaft:
-                    yield each.axis, side, 1.5 * each.radius + self.reach
-            smaller = min(self.pieces, key=lambda each: each.extent)
-            turned = piece if kinds[side] in THREADED_KINDS else smaller
-            yield from ((axis, side, piece.extent) for axis in (*self._axes, *own_axes(turned)))
+            yield from ((axis, side, piece.extent) for axis in self._axes)
+            if kinds[side] in THREADED_KINDS:
+                yield from ((axis, side, piece.extent) for axis in own_axes(piece))
+            elif overlaps or kinds[1 - side] in NUT_KINDS:
+                smaller = min(self.pieces, key=lambda each: each.extent)
+                yield from ((axis, side, piece.extent) for axis in own_axes(smaller))
+                if kinds[1 - side] != "screw":
+                    yield from self._round_shafts(side)
+
+    def _round_shafts(self, side: int) -> Iterator[tuple[Line, int, float]]:
+        for each in self._cylinders:
+            if (each.side == side) == each.shaft:
+                yield each.axis, side, 1.5 * each.radius + self.reach
 
     @cached_property
     def _cylinders(self) -> list[Cylinder]:

@@ -18,6 +18,7 @@ from zap.words import millimetres as mm
 _MARGIN = 1.05  # of the tolerance: two methods never measure quite the same
 _FOLLOWED = 1500  # at most, of the probes that come close to the limit
 _FOLLOWED_IN_OVERLAP = 300
+_LOOKS_IN_THREAD = 24  # for each probe; the others on its helix look in between
 _LONGEST_STRIDE = 8  # tolerances
 
 
@@ -75,6 +76,8 @@ class Passage:
         speeds = np.maximum(leg.speeds(starts), 1e-12)
         times, strides = np.zeros(len(points)), np.full(len(points), tolerance / 2)
         which = np.arange(len(points))
+        spread = np.random.default_rng(0).uniform(0.7, 1.0, len(points))  # out of step
+        least = self._allowance.in_thread(starts, leg) * spread / _LOOKS_IN_THREAD
         while len(which):
             self._scene.deadline.check()
             now, here = times[which], leg.carry(starts[which], times[which])
@@ -90,9 +93,9 @@ class Passage:
             outward = unit(nearest.point - here) * sign[:, None]
             proven = np.maximum(
                 now + (self._limit - depths) / speeds[which],
-                self._witnessed(leg, here, outward, now, depths),
+                self._witnessed(leg, here, outward, now, depths, allowed),
             )
-            blind = now + strides[which] / speeds[which]
+            blind = now + np.maximum(strides[which] / speeds[which], least[which])
             longer = np.minimum(1.4 * strides[which], _LONGEST_STRIDE * tolerance)
             strides[which] = np.where(proven > blind, tolerance / 2, longer)
             times[which] = np.minimum(np.maximum(proven, blind), 1.0)
@@ -100,15 +103,21 @@ class Passage:
         return None
 
     def _witnessed(
-        self, leg: Leg, here: Floats, outward: Floats, now: Floats, depths: Floats
+        self, leg: Leg, here: Floats, outward: Floats, now: Floats, depths: Floats, allowed: Floats
     ) -> Floats:
         """Until when each witness, a point near a probe, stays outside the other part."""
-        offset = self._limit - (self._error if leg.turns else 0.0)
-        until, usable, witnesses = now.copy(), depths < offset, here + offset * outward
+        offsets = np.minimum(allowed, depths.clip(0) + self._limit) - self._error * leg.turns
+        until, witnesses = now.copy(), here + offsets[:, None] * outward
+        usable = (depths < offsets) & np.isfinite(allowed)
         usable[usable] = ~self._other.contains(witnesses[usable])
-        starts = leg.carry(witnesses[usable], -now[usable])
-        until[usable] = leg.free_until(starts, now[usable], self._other, self._error)
+        until[usable] = self._free_until(leg, witnesses[usable], now[usable])
+        # An overlap is excused on this face. Once the probe has left it, the next may differ.
+        deep = usable & (depths > self._limit)
+        until[deep] = np.minimum(until[deep], self._free_until(leg, here[deep], now[deep]))
         return until
+
+    def _free_until(self, leg: Leg, here: Floats, now: Floats) -> Floats:
+        return leg.free_until(leg.carry(here, -now), now, self._other, self._error)
 
     def _allowed(self, meeting: Meeting, depths: Floats, leg: Leg, now: Floats) -> Floats:
         """At least the depths that are excused."""

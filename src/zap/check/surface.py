@@ -45,6 +45,12 @@ class Surface:
         return np.column_stack([one, two]) // 3, np.column_stack([starts[one], ends[one]])
 
     @cached_property
+    def is_simple(self) -> bool:
+        """Whether it is one closed shell."""
+        sides = np.bincount(self.hinges[0].ravel(), minlength=len(self.faces))
+        return bool((sides >= 3).all() and not self.regions(np.ones(len(self.bends), bool)).any())
+
+    @cached_property
     def bends(self) -> Floats:
         """The angle between the normals at each hinge."""
         angles: Floats = np.arccos(dot(*self.normals[self.hinges[0].T]).clip(-1, 1))
