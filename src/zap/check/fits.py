@@ -19,7 +19,7 @@ from zap.check.piece import Piece
 
 NUT_KINDS = ("nut", "insert")  # their holes are threaded, however they are drawn
 
-_SECTIONS, _SPOKES = 32, 24
+_SECTIONS, _SPOKES = 32, 34  # twice a prime, which no knurl keeps step with
 _DOUBT = 0.015  # of a diameter: two methods never measure quite the same
 _OF_ITS_SIZE = 1.02  # the widest hole in which a screw or an insert holds, of its diameter
 _ON_ITS_BOLT = 1.12  # and the widest in a nut or an insert
@@ -91,8 +91,9 @@ def wall_radii(axis: Line, stations: Floats, piece: Piece) -> tuple[Floats, Floa
 
     They are not a number where the piece is not there, or the axis is inside it.
     """
-    spokes, reach = axis.spokes(len(stations), _SPOKES).reshape(-1, 3), 2 * piece.extent
-    centres = np.repeat(axis.point + stations[:, None] * axis.direction, _SPOKES, axis=0)
+    spokes: Floats = axis.spokes(len(stations), _SPOKES).reshape(-1, 3)
+    reach = 2 * piece.extent
+    centres: Floats = np.repeat(axis.point + stations[:, None] * axis.direction, _SPOKES, axis=0)
     fraction, triangle = piece.cast(centres, centres + reach * spokes)
     front = (triangle >= 0) & (dot(piece.normals[triangle], spokes) < 0)
     radii = np.where(front, reach * fraction, np.nan).reshape(-1, _SPOKES)
@@ -166,7 +167,9 @@ def _fit(axis: Line, side: int, run: _Sections, shaft: Piece, hole: Piece) -> Fi
         or radii[:, 1].max() > run.corners[seen].max() + shaft.tolerance / 2
         or (radii[:, 1] - radii[:, 0]).min() > shaft.tolerance / 2
     )
-    return Fit(axis, side, float(radii[:, 0].min()), float(radii[:, 1].max()), bool(holds))
+    # The rays pass beside the sharpest crests.
+    inner, outer = (1 - _DOUBT) * radii[:, 0].min(), (1 + _DOUBT) * radii[:, 1].max()
+    return Fit(axis, side, float(inner), float(outer), bool(holds))
 
 
 def _is_round(radii: Floats) -> bool:
