@@ -32,6 +32,13 @@ def threaded(size, z0, z1, pitch=None, starts=1, sides=32, per_turn=32):
     return solid if pitch > 0 else solid.mirror((0, 1, 0))
 
 
+def ribbed(size, z0, z1):
+    """A thread as many libraries draw it, in rings."""
+    levels = np.arange(z0, z1 + 1e-9, PITCH[size] / 2)
+    radii = size / 2 - 0.54 * PITCH[size] * (np.arange(len(levels)) % 2)
+    return turned((0, z0), *zip(radii, levels, strict=True), (0, levels[-1]))
+
+
 def shank(size, z0, z1, thread=False):
     return threaded(size, z0, z1) if thread else rod(size / 2, z0, z1)
 

@@ -12,6 +12,7 @@ from hardware import (
     nut,
     o_ring,
     recess,
+    ribbed,
     screw,
     spring,
     threaded,
@@ -40,6 +41,11 @@ def known(*parts):
     return [(part.kind, part.label) for part in recognised(Assembly("test", parts)).parts]
 
 
+def plain_wood_screw():
+    outline = (0, -20), (1.75, -15), (1.75, -1.8), (3.5, 0), (0, 0)
+    return turned(*outline) - recess("cross", 3.5, 0)
+
+
 STANDARD = [
     ("screw", "M2×4 socket screw", lambda: screw(2, 4)),
     ("screw", "M3×8 socket screw", lambda: screw(3, 8, thread=True)),
@@ -58,6 +64,10 @@ STANDARD = [
     ("screw", "M4×10 socket screw", lambda: screw(4, 10) - (rod(3, -11, 0) - rod(1.6, -11, 0))),
     ("screw", "M4×10 thumb screw", lambda: rod(2, -10, 0) + knurled(8, 0, 3.5)),
     ("screw", "#6×12.7 pan screw", lambda: screw(3.505, 12.7, "pan", "cross")),
+    ("screw", "M3×9 socket screw", lambda: screw(3, 0.1) + ribbed(3, -9, 0)),
+    ("screw", "M3.5×20 countersunk screw", plain_wood_screw),
+    ("nut", "M6 nut", lambda: hexagon(10, 0, 5) - ribbed(6, -1, 6)),
+    ("nut", "M8 flange nut", lambda: nut(8) + turned((4, 0), (9, 0), (9, 1), (4, 3))),
     ("nut", "M2 nut", lambda: nut(2)),
     ("nut", "M3 nut", lambda: nut(3, thread=True)),
     ("nut", "M20 nut", lambda: nut(20)),

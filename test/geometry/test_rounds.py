@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from hardware import insert, knurled, nut, screw, spring, threaded, wood_screw
+from hardware import insert, knurled, nut, ribbed, screw, spring, threaded, wood_screw
 from manifold3d import CrossSection, Manifold
 from shapes import assemble, box, ring, rod, thread, twisted
 
@@ -196,6 +196,16 @@ def test_knurls():
     assert np.allclose([(r.radius, r.root, r.length) for r in bands], [(2.39, 2.15, 1.2)] * 2, 0.01)
     (ribs,) = found_in(mesh_of(knurled(4, 0, 30, teeth=12)), 2)
     assert ribs.knurled and (ribs.radius, ribs.length) == pytest.approx((4, 30), rel=1e-3)
+
+
+def test_a_thread_drawn_as_rings_has_an_envelope():
+    for solid, expected in [
+        (ribbed(6, 0, 6), (False, 3, 2.46, 6)),
+        (PLATE - ribbed(6, -1, 7), (True, 2.46, 3, 6)),
+    ]:
+        (found,) = found_in(mesh_of(solid), 1)
+        assert found.knurled and not found.lead
+        assert (found.hole, found.radius, found.root, found.length) == pytest.approx(expected, 1e-3)
 
 
 def test_a_circle_of_holes_is_no_knurl():

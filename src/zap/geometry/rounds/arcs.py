@@ -49,8 +49,10 @@ def _arcs_of(belts: Belts, free: Bools) -> list[Arcs]:
     unexplained = np.ones(len(belts.facet), dtype=bool)
     # The last try is for walls with slivers between their strips, which then look like flats.
     for wanted in (narrow, narrow & belts.even(), curving):
-        rows = np.flatnonzero(wanted & curving & unexplained[belts.strips].all(axis=0))
-        if fitted := _fitted(belts, rows):
+        left = curving & unexplained[belts.strips].all(axis=0)
+        if wanted is not narrow and not (left & (wanted != narrow)).any():
+            continue
+        if fitted := _fitted(belts, np.flatnonzero(wanted & left)):
             arcs, strips = fitted
             unexplained[strips] = False
             # A narrow arc may be a chance fit to a part of something else.

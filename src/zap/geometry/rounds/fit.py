@@ -42,17 +42,19 @@ def square_to(axes: Floats) -> tuple[Floats, Floats]:
 def fit_cylinders(points: Floats, groups: Groups, axes: Floats) -> Cylinders:
     """`axes` are first guesses. A few stray points in a group do not bias its fit."""
     fitted = _circles(points, groups, axes)
-    rows = np.arange(len(axes))
+    rows, before = np.arange(len(axes)), np.full(len(axes), 0.23)
     for step in range(_STEPS):
         miss = fitted[rows[groups.label]].miss(points)
         typical = groups.mean(np.sqrt(np.abs(miss))) ** 2
-        # Most are exact at once, and many others are hopeless.
-        hopeful = np.flatnonzero((typical > _EXACT) & (typical < 0.17 / 3**step))
+        # Most are exact at once, and many others get no better.
+        hopeful = np.flatnonzero(
+            (typical > _EXACT) & (typical < before * (1.1 if step == 1 else 0.73))
+        )
         if not len(hopeful):
             break
         weights = 1 / (1 + (miss / groups.spread(2 * typical + _EXACT)) ** 2) ** min(step, 2)
         groups, kept = groups.chosen(hopeful)
-        points, rows = points[kept], rows[hopeful]
+        points, rows, before = points[kept], rows[hopeful], typical[hopeful]
         better = _improved(fitted[rows], points, groups, miss[kept], weights[kept])
         for name, column in vars(fitted).items():
             column[rows] = getattr(better, name)

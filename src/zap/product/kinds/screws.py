@@ -84,11 +84,15 @@ def _underside(profile: Profile, body: float) -> float:
     """The height at which the head begins."""
     radii, heights = profile.corners
     wide = float(heights[radii > 1.13 * body].min(initial=profile.length))
-    below = profile.outside(np.array([wide - 0.07 * body]))
-    if np.median(below) < 1.13 * body:
+    levels = wide - body * np.arange(0.07, 2.5, 0.1)
+    widths = np.median(profile.outside(levels), axis=1) / body
+    narrow = widths < 1.07
+    if widths[0] < 1.13 or not narrow.any():
         return wide
     # A cone, which begins at the last vertices that are as narrow as the shank.
-    return float(heights[(heights < wide) & (abs(radii / body - 1) < 0.05)].max(initial=0.0))
+    last = float(levels[narrow.argmax()])
+    rim = (np.abs(heights - last) < 0.13 * body) & (np.abs(radii / body - 1) < 0.013)
+    return float(heights[rim].max()) if rim.any() else last
 
 
 def _head(profile: Profile, under: float, body: float) -> Head:
