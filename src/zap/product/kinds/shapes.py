@@ -36,6 +36,8 @@ def _profile(mesh: Mesh) -> Profile | None:
     surface = Surface(mesh.vertices, mesh.faces, closed=False)
     centre = surface.areas @ surface.centres / surface.areas.sum()
     reach = float(norm(mesh.vertices - centre).max())
+    if 2 * reach > _LONGEST:
+        return None
     central = central_line(surface, slack=0.37)
     if 2 * reach > _SMALL and not (central and _may_be_turned(surface, central)):
         return None
