@@ -34,6 +34,7 @@ WRONG = {
     "claims no level": replace(PLAN, level=None),
     "not negative": replace(PLAN, tolerance=-1.0),
     "contact gap is 2 mm, above 0.5 mm": replace(PLAN, contact_gap=0.002),
+    "lists no connection": replace(PLAN, connections=()),
     "fewer than two poses": last_step(path=(IDENTITY,)),
     "does not end at the assembled pose": last_step(path=(DOWN[0], Pose(z=0.001))),
     "no unit quaternion": last_step(path=(Pose(z=1, qw=2), IDENTITY)),

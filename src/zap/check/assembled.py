@@ -16,7 +16,7 @@ def gap_faults(scene: Scene) -> Iterator[Fault]:
     """Each pair is judged by its own gap, so the one that version 1 stored does no harm."""
     plan = scene.plan
     most = contact_gap(max(piece.sides[1] for piece in scene.pieces.values()), scene.size)
-    if plan.version > 1 and plan.connections and plan.contact_gap > 1.05 * most:
+    if plan.version > 1 and plan.contact_gap > 1.05 * most:
         yield Fault("contact_gap", f"the contact gap is {mm(plan.contact_gap)}, above {mm(most)}")
 
 
@@ -56,9 +56,8 @@ def overlap_faults(scene: Scene) -> Iterator[Fault]:
 def connection_faults(scene: Scene, holds: Holds) -> Iterator[Fault]:
     """`holds` has been through every step. Version 1 lists no connections."""
     listed = {scene.pair(*entry.parts): entry.holds for entry in scene.plan.connections}
-    for pair in dict.fromkeys(
-        [*(scene.touching if scene.plan.version > 1 and listed else ()), *listed]
-    ):
+    due = scene.touching if scene.plan.version > 1 else []
+    for pair in dict.fromkeys([*due, *listed]):
         if pair not in listed and scene.clearly_touches(pair):
             what = "touch, but the plan lists no connection"
         elif pair in listed and not pair.touches:
