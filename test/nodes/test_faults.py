@@ -50,7 +50,8 @@ def test_a_killed_node_ends_the_goal_and_is_restarted(zap, graph, models, node):
     assert result.error_code == getattr(Result, f"{node.upper()}_FAILED"), result.error_msg
     assert node in result.error_msg
     wait_for_restart()
-    assert (again := zap.plan(robot=False)).error_code == Result.NONE, again.error_msg
+    again = zap.plan(robot=False) if node == "capture" else zap.plan(source="example:lamp")
+    assert again.error_code == Result.NONE, again.error_msg
 
 
 def test_a_frozen_node_counts_as_dead(zap, graph, models):
