@@ -21,6 +21,16 @@ def stalled(zap, models):
     return running
 
 
+def once_free(zap):
+    """The result of a small goal, as soon as no other is running."""
+
+    def attempt():
+        result = zap.plan(source="example:lamp")
+        return result.error_code != Result.BUSY and result
+
+    return eventually(attempt)
+
+
 def ended_by(running, cause):
     cause()
     return running.result()
@@ -75,7 +85,7 @@ def test_a_goal_that_is_not_accepted_in_time_fails_and_never_runs(zap, graph, mo
             ida.resume()
         assert result.error_code == Result.IDA_FAILED
         assert "not accepted the goal within 0.2 s" in result.error_msg
-    eventually(lambda: zap.plan(source="example:car").error_code == Result.NONE, 30)
+    assert once_free(zap).error_code == Result.NONE
     assert not (tmp_path / "plan").exists()
 
 
@@ -83,7 +93,7 @@ def test_a_goal_that_is_not_accepted_in_time_fails_and_never_runs(zap, graph, mo
 def test_a_failing_feedback_callback_does_not_hang_the_caller(zap):
     with Client() as failing, pytest.raises(ZapError, match="callbacks has failed"):
         failing.plan(lambda feedback: 1 / 0, source="example:car")
-    eventually(lambda: zap.plan(source="example:car").error_code == Result.NONE)
+    assert once_free(zap).error_code == Result.NONE
 
 
 def test_a_stopped_camera_ends_only_goals_that_use_it(zap, models):

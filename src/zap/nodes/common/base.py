@@ -6,6 +6,7 @@ import uuid
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import cached_property
 from typing import Any, TypeVar, cast
 from weakref import WeakKeyDictionary
 
@@ -37,8 +38,15 @@ class ZapNode(Node):  # type: ignore[misc]
     def __init__(self, name: str) -> None:
         super().__init__(name, namespace=NAMESPACE)
         self._instance, self._thread = uuid.uuid4().hex, ThreadPoolExecutor(1)
-        self._status = self.create_publisher(NodeStatus, "~/status", _STATUS)
         self.create_timer(0.25, self.report)
+
+    @cached_property
+    def _status(self) -> Any:
+        """Made after the services, so that whoever hears the status has discovered them.
+
+        Those of a killed instance linger, and make a client believe that it can already send.
+        """
+        return self.create_publisher(NodeStatus, "~/status", _STATUS)
 
     def parameter(self, name: str) -> Any:
         if not self.has_parameter(name):
