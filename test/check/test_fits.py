@@ -15,7 +15,7 @@ from hand_plans import (
     thread,
     unscrewing,
 )
-from manifold3d import Manifold
+from manifold3d import CrossSection, JoinType, Manifold
 
 from zap.assembly.plan import Connection
 from zap.assembly.pose import Pose
@@ -128,6 +128,17 @@ def test_a_press_fit_however_slight_is_not_for_a_robot(radius, pressed):
 
     assert jams() == pressed
     assert not jams(joints=(("pin", "block"),))
+
+
+@FRAMES
+@pytest.mark.parametrize(("radius", "holds"), [(2.97, False), (3.0, True)])
+def test_a_pocket_with_a_slit_and_rounded_lips_grips(radius, holds, frame):
+    slit = CrossSection.square((40, 1.6)).translate((0, -0.8))
+    outline = CrossSection.square((30, 30), True) - CrossSection.circle(2.97, 48) - slit
+    rounded = outline.offset(-0.5, JoinType.Round, 2, 48).offset(0.5, JoinType.Round, 2, 48)
+    solids = {"mount": rounded.extrude(6), "magnet": rod(radius - 0.01, 2, 5, 40)}
+    plan = hand_plan(solids, [("magnet", DOWN)], holding=[solids])
+    assert claims(frame(plan)) == (set() if holds else {"connections"})
 
 
 def hung(hole=1.5, kind="screw", slack=0.0, length=100, holding=()):

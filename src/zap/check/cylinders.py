@@ -13,6 +13,7 @@ from zap.check.piece import Piece
 
 _SQUARE = 0.02  # the sine of a tilt at which a triangle still lies along an axis
 _FACET = np.radians(46)  # an octagon is round, a hexagon is not
+_OVAL = 0.08  # of the radius: how far a round face may stray from its circle
 _NORMALS = 5  # that differ: fewer are a box's
 
 
@@ -87,18 +88,32 @@ def _about(axis: Floats, piece: Piece, side: int, triangles: Ints) -> Iterator[C
     labels = surface.regions(along[first] & along[second] & (surface.bends < _FACET))
     across, touched = frame(axis)[:2].T, np.unique(labels[triangles[along[triangles]]])
     for label in touched[np.bincount(labels)[touched] >= _NORMALS]:
-        faces, normals = piece.faces[labels == label], piece.normals[labels == label] @ across
+        region = np.flatnonzero(labels == label)
+        flat = piece.vertices[piece.faces[region]] @ across
+        centre, radius = _circle(flat.reshape(-1, 2))
+        errors = np.abs(norm(flat - centre) / radius - 1).max(axis=1)
+        if errors.max() > _OVAL:  # it runs on into something else, such as the lips of a slit
+            centre, radius = _circle(flat[np.isin(region, triangles)].reshape(-1, 2))
+            region = region[np.abs(norm(flat - centre) / radius - 1).max(axis=1) < _OVAL / 8]
+        corners, normals = piece.vertices[piece.faces[region]], piece.normals[region] @ across
         turns = np.sort(np.arctan2(normals[:, 1], normals[:, 0]))
-        if np.diff(turns, append=turns[0] + 2 * np.pi).max() > 0.95 * np.pi:
-            continue
-        corners = piece.vertices[np.unique(faces)]
-        centre = _centre(corners @ across)
-        radii, heights = norm(corners @ across - centre), corners @ axis
-        radius = float(np.median(radii))
-        if np.abs(radii - radius).max() < 0.08 * radius:
-            outward = dot(piece.vertices[faces[:, 0]] @ across - centre, normals).sum() > 0
-            ends = (float(heights.min()), float(heights.max()))
+        if len(turns) and np.diff(turns, append=turns[0] + 2 * np.pi).max() < 0.95 * np.pi:
+            outward = dot(corners[:, 0] @ across - centre, normals).sum() > 0
+            ends = (float((corners @ axis).min()), float((corners @ axis).max()))
             yield Cylinder(Line(across @ centre, axis), radius, side, bool(outward), ends)
+
+
+def _circle(points: Floats) -> tuple[Floats, float]:
+    """The centre and radius of the circle that most of the points lie on."""
+    for _ in range(3):
+        centre = _centre(points)
+        radii = norm(points - centre)
+        radius = max(float(np.median(radii)), 1e-12)
+        errors = np.abs(radii - radius)
+        if errors.max() < 1e-4 * radius:
+            break
+        points = points[errors <= np.quantile(errors, 0.7)]
+    return centre, radius
 
 
 def _centre(points: Floats) -> Floats:

@@ -159,7 +159,8 @@ def _fit(axis: Line, side: int, run: _Sections, shaft: Piece, hole: Piece) -> Fi
     least = least_hole(shaft.part if fastener else replace(shaft.part, kind="other"))
     in_line = norm(circles[:3, 0] - circles[:3, 1]) <= _IN_LINE * radius + shaft.tolerance / 2
     wide_enough = holes.max() >= (least - _DOUBT) * radius
-    if not (in_line and wide_enough and ratio <= _ON_ITS_BOLT and all(map(_is_round, run[:2]))):
+    is_round = all(map(_is_round, run[:2])) and (fastener or not _has_flats(run.hole))
+    if not (in_line and wide_enough and ratio <= _ON_ITS_BOLT and is_round):
         return None
     holds = (
         (fastener and ratio <= _OF_ITS_SIZE + _DOUBT / 2)
@@ -176,3 +177,9 @@ def _is_round(radii: Floats) -> bool:
     """By diameters, which a thread leaves alone: each crest is opposite a root."""
     diameters = radii[:, : _SPOKES // 2] + radii[:, _SPOKES // 2 :]
     return bool(np.nanmin(diameters) >= _OVAL * np.nanmax(diameters))
+
+
+def _has_flats(radii: Floats) -> bool:
+    """Whether its walls lean from the tangent more than a hexagon's, as those of a slot do."""
+    leans = np.abs(np.diff(np.log(radii), axis=1)) * _SPOKES / (2 * np.pi)
+    return bool(np.nanmedian(leans) > 0.3)
