@@ -64,7 +64,7 @@ def solve(assembly, proposer=None, seconds=300, **options):
     twin = Twin(assembly, deadline=Deadline.after(seconds))
     plan = search(assembly, proposer or GeometricProposer(assembly), twin, Options(**options))
     if plan.complete:
-        assert check_plan(plan).faults == ()
+        assert (faults := check_plan(plan).faults) == (), faults
     return plan
 
 

@@ -88,7 +88,7 @@ IMPOSSIBLE = {
     "too wide": kit(board=BOARD, it=block(100, 100, 20, 120)),
     "too heavy": heavy(kit(board=BOARD, it=block(70, 70, 20, 90))),
     "second hand": kit(board=BOARD, it=block(100, 30, 20, 50, x=110)),
-    "no declared joint": kit(board=BOARD, it=block(30, 30, 18, 50)),
+    "no declared joint": kit(board=BOARD, it=block(30, 30, 19.5, 50)),
     "gripper would hit": kit(board=BOARD - block(21, 21, 5, 30), it=block(20, 20, 5, 19)),
 }
 

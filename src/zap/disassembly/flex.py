@@ -15,6 +15,7 @@ from zap.geometry.pair import Intrusion, Pair
 
 _MOST = 0.25  # of the smaller part's diagonal: nothing that flexes gives more
 _HALVINGS = 6
+_RAMP = 5  # times its height: the longest slope that leads up to a catch
 
 
 class Squeeze(NamedTuple):
@@ -69,17 +70,31 @@ def squeeze_depth(pair: Pair, motion: Motion, most: float) -> float | None:
     return high
 
 
-def collision_place(pair: Pair, motion: Motion) -> Ball:
-    """Round the first part's material that collides along a straight motion."""
+def collision_points(pair: Pair, motion: Motion) -> Floats:
+    """Points of the first part's material that collides along a straight motion."""
     ours, theirs = (_too_deep(intrusion) for intrusion in pair.intrusions(motion))
-    surface, back = pair.first.surface, -motion.direction
+    found = [ours, *([hit.point[None]] if not len(ours) and (hit := pair.hit(motion)) else [])]
     # The second part's points pass through the first from where they enter to where they leave.
-    far = theirs + 2 * (pair.first.diagonal + pair.second.diagonal) * back
-    ends = [ours, *([hit.point[None]] if not len(ours) and (hit := pair.hit(motion)) else [])]
-    for starts, way in ((theirs, back), (far, -back)):
-        reach = surface.cast(starts, np.broadcast_to(way, starts.shape))
-        ends.append(starts[np.isfinite(reach)] + reach[np.isfinite(reach), None] * way)
-    return Ball.around(np.concatenate(ends), 2 * pair.first.tolerance)
+    far = theirs - 2 * (pair.first.diagonal + pair.second.diagonal) * motion.direction
+    for starts, way in ((theirs, -motion.direction), (far, motion.direction)):
+        reach = pair.first.surface.cast(starts, np.broadcast_to(way, starts.shape))
+        found.append(starts[np.isfinite(reach)] + reach[np.isfinite(reach), None] * way)
+    return np.concatenate(found)
+
+
+def catch_of(pair: Pair, motion: Motion, depth: float) -> Ball:
+    """Round the first part's material that holds it in place: what collides first."""
+    points = collision_points(pair, motion)
+    ways = np.broadcast_to(motion.direction, points.shape)
+    meets = np.where(
+        pair.second.surface.contains(points), 0.0, pair.second.surface.cast(points, ways)
+    )
+    meets = np.minimum(meets, pair.first.diagonal + pair.second.diagonal)
+    # A ramp behind the catch belongs to it, so measure from the last of the part's own surface.
+    ends = points + (meets - pair.first.tolerance)[:, None] * ways
+    play = np.minimum(pair.first.surface.cast(ends, -ways), meets)
+    catch = play <= play.min() + _RAMP * depth + 5 * pair.first.tolerance
+    return Ball.around(points[catch], 2 * pair.first.tolerance)
 
 
 def _too_deep(intrusion: Intrusion) -> Floats:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from zap.arrays import Floats, dot, frame, norm
+from zap.arrays import Floats, dot, frame, norm, thinned
 from zap.geometry.motion import screwed, slide, turn
 from zap.geometry.solid import Solid
 from zap.geometry.surface import Surface
@@ -18,7 +18,7 @@ _LEAST_SHARE = 0.25  # of the sloping faces
 def helical_twists(own: Solid, other: Solid, axes: Floats) -> list[Floats]:
     """Twists of one radian under which `own`'s faces near `other` slide along themselves."""
     surface, reach = own.surface, 0.05 * min(own.diagonal, other.diagonal)
-    near = np.flatnonzero(other.box.distance(surface.centres) < reach)
+    near = thinned(np.flatnonzero(other.box.distance(surface.centres) < reach), 2 * _FACES)
     near = near[other.surface.nearest(surface.centres[near]).distance < reach]
     found = []
     for axis in axes:
@@ -31,7 +31,9 @@ def helical_twists(own: Solid, other: Solid, axes: Floats) -> list[Floats]:
         if fitted := _vote(surface.centres[flanks], surface.smooth_normals[flanks], axis):
             found.append(fitted)
     found.sort(key=lambda fitted: -len(fitted[1]))
-    polished = [(_polish(surface, twist, at, own.tolerance), at) for twist, at in found[:2]]
+    found = [(twist, at[:100]) for twist, at in found[:2]]
+    found = [(twist, at) for twist, at in found if _is_helical(surface, twist, at, own.tolerance)]
+    polished = [(_polish(surface, twist, at, own.tolerance), at) for twist, at in found]
     return [twist for twist, at in polished if _is_helical(surface, twist, at, own.tolerance)]
 
 

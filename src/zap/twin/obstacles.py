@@ -8,7 +8,7 @@ from zap.assembly.assumption import Assumption
 from zap.assembly.plan import Blocked
 from zap.bitsets import components
 from zap.disassembly.blocking import Blocking
-from zap.disassembly.flex import Squeeze, collision_place, least_squeeze
+from zap.disassembly.flex import Squeeze, catch_of, least_squeeze
 from zap.disassembly.interlocks import learn_threads, learn_way_out, smallest_interlocked
 from zap.disassembly.paths import Paths
 from zap.errors import InputError
@@ -17,14 +17,20 @@ from zap.product.liaisons import LiaisonGraph
 from zap.twin.explain import Explainer
 from zap.words import listing, millimetres
 
+_SEARCHES = 2  # among sets that share two parts or more
+
 
 def clear_obstacles(blocking: Blocking) -> Blocked | None:
     """Add motions, and the flexing that the user declared, until everything comes apart."""
     if blocked := _floating(blocking.graph) or _clash(blocking):
         return blocked
     learn_threads(blocking)
+    searched: list[int] = []
     while parts := smallest_interlocked(blocking, blocking.solids.everything):
-        if not (_declared_flex(blocking, parts) or learn_way_out(blocking, parts)):
+        # A way out of a few parts may be blocked by their neighbours, and so on through them all.
+        fresh = sum((parts & earlier).bit_count() > 1 for earlier in searched) < _SEARCHES
+        searched.append(parts)
+        if not (_declared_flex(blocking, parts) or (fresh and learn_way_out(blocking, parts))):
             return Explainer(blocking, Paths(blocking)).interlocked(parts, _advice(blocking, parts))
     return None
 
@@ -89,7 +95,7 @@ def _declared_flex(blocking: Blocking, parts: int) -> bool:
 
 def _flex(blocking: Blocking, squeeze: Squeeze) -> Assumption:
     names = blocking.solids.names[squeeze.part], blocking.solids.names[squeeze.other]
-    ball = collision_place(blocking.graph.pair(squeeze.part, squeeze.other), squeeze.motion)
+    ball = catch_of(blocking.graph.pair(squeeze.part, squeeze.other), squeeze.motion, squeeze.depth)
     reason = f"{names[0]} gives way by {millimetres(squeeze.depth)} to pass {names[1]}."
     point = as_vector(ball.centre)
     return Assumption("flex", names, reason, True, "user", point, ball.radius, squeeze.depth)
