@@ -7,6 +7,7 @@ import numpy as np
 
 from zap.arrays import Floats, Ints, Vector
 from zap.assembly.pose import IDENTITY, Pose
+from zap.assembly.rules import Rules
 
 DEFAULT_DENSITY = 1000.0  # kg/m³
 DEFAULT_FRICTION = 0.5
@@ -36,6 +37,9 @@ class Part:
     parents: tuple[str, ...] = ()  # the source's subassemblies round it, outermost first
     kind: str = "other"  # or screw, nut, washer, insert, pin, ring, bearing, spring
     label: str = ""  # what a person calls it, the same for identical parts
+    number: str = ""  # the user's part number
+    note: str = ""  # the user's words for the assembler
+    torque: float | None = None  # N·m, to tighten it with
 
     @cached_property
     def placed(self) -> Mesh:
@@ -56,6 +60,7 @@ class Assembly:
     joints: tuple[tuple[str, str], ...] = ()  # pairs that hold once they are joined
     flex: tuple[tuple[str, str, float], ...] = ()  # pairs, and the overlap allowed on their path
     done: tuple[str, ...] = ()  # parts that are already assembled, as one group
+    rules: Rules = Rules()  # noqa: RUF009 (frozen)
     # Where it came from: absolute paths, or `example:NAME`.
     source: str | None = field(default=None, compare=False)
     settings: str | None = field(default=None, compare=False)

@@ -12,7 +12,17 @@ from zap.assembly.pose import Pose
 Status = Literal["planned", "conditional", "no_plan", "out_of_budget"]
 Level = Literal["sequenced", "stable", "robot-ready"]
 Check = Literal[
-    "path", "table", "connection", "clamp", "look-ahead", "stability", "gravity", "grasp", "reach"
+    "path",
+    "table",
+    "connection",
+    "clamp",
+    "look-ahead",
+    "stability",
+    "gravity",
+    "grasp",
+    "reach",
+    "tool",
+    "rule",
 ]
 
 LEVELS: tuple[Level, ...] = ("sequenced", "stable", "robot-ready")
@@ -37,6 +47,16 @@ class Grasp:
 
 
 @dataclass(frozen=True)
+class Tool:
+    """What tightens or presses a part, where that part is when assembled."""
+
+    kind: str
+    size: float  # across the flats, or else the tip's diameter
+    point: Vector  # at which it works
+    axis: Vector  # a unit vector from there towards the handle
+
+
+@dataclass(frozen=True)
 class Step:
     """Joins the group of `part` to the group of `onto`."""
 
@@ -49,10 +69,20 @@ class Step:
     rationale: str
     carry: tuple[str, ...] = ()  # members of a moving subassembly that must be held with `part`
     grasps: tuple[Grasp, ...] = ()  # in a robot-ready plan; they suit different ways of lying
+    tool: Tool | None = None
 
     @property
     def stance(self) -> Stance:
         return Stance(self.onto, self.up, self.table)
+
+
+@dataclass(frozen=True)
+class Operation:
+    """Steps as a person reads them."""
+
+    title: str
+    steps: tuple[int, ...]  # consecutive indices in `Plan.steps`
+    caution: str = ""
 
 
 @dataclass(frozen=True)
@@ -67,6 +97,7 @@ class Rejection:
     path: tuple[Pose, ...] = ()  # the path that was tried, in the form of a step's
     grasp: Grasp | None = None  # one of those that failed
     joints: tuple[float, ...] = ()  # the arm's angles where it collides
+    tool: Tool | None = None  # one that has no room
 
 
 @dataclass(frozen=True)
@@ -130,6 +161,9 @@ class Plan:
     interferences: tuple[Interference, ...] = ()
     connections: tuple[Connection, ...] = ()
     assumptions: tuple[Assumption, ...] = ()
+    operations: tuple[Operation, ...] = ()  # each step is in exactly one
+    estimate: float | None = None  # seconds of work by hand
+    removal: tuple[str, ...] = ()  # in a service plan: the parts to take off, in order
     blocked: Blocked | None = None
     attempts: tuple[Attempt, ...] = ()
     notes: tuple[str, ...] = ()  # sentences that the user should read

@@ -11,3 +11,4 @@ string flex                    # JSON: pairs, and the overlap allowed on their p
 string[] done                  # parts that are already assembled, as one group
 string source                  # the file or folder on ida's host, or example:NAME
 string settings                # the settings file there, if one was read
+string rules                   # JSON: what the user asks of the order

@@ -7,3 +7,6 @@ float64 density                   # kg/m^3
 string[] parents                  # the source's subassemblies round it, outermost first
 string kind                       # screw, nut, washer, insert, pin, ring, bearing, spring or other
 string label                      # what a person calls it
+string number                     # the user's part number
+string note                       # the user's words for the assembler
+float64[<=1] torque               # N m

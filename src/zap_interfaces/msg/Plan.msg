@@ -8,6 +8,9 @@ float64 contact_gap  # parts this close touch
 Interference[] interferences
 Connection[] connections
 Assumption[] assumptions
+Operation[] operations
+float64[<=1] estimate  # seconds of work by hand
+string[] removal       # in a service plan: the parts to take off, in order
 Blocked[<=1] blocked
 Attempt[] attempts
 string[] notes       # sentences that the user should read

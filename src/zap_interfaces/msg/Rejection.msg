@@ -7,3 +7,4 @@ geometry_msgs/Point[<=1] point  # of the contact
 geometry_msgs/Pose[] path       # the path that was tried, in the form of a step's
 Grasp[<=1] grasp                # the grasp that failed
 float64[] joints                # the arm's six angles where it failed
+Tool[<=1] tool  # one that has no room

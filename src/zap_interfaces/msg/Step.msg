@@ -8,3 +8,4 @@ string[] hold              # parts that would fall after this step unless held
 string rationale
 string[] carry             # members of a moving subassembly that must be held with part
 Grasp[] grasps             # in a robot-ready plan; they suit different ways of lying
+Tool[<=1] tool
