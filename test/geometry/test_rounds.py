@@ -134,6 +134,10 @@ THREADS = {
     "M3 screw": (lambda: screw(3, 8, thread=True), (False, 1.5, 1.229, 8, 0.5)),
     "M8 nut": (lambda: nut(8, thread=True), (True, 3.323, 4, 6.4, 1.25)),
     "long": (lambda: threaded(4, 0, 50, sides=16, per_turn=16), (False, 2, 1.621, 50, 0.7)),
+    "with a keyway": (
+        lambda: threaded(6, 0, 5) - box(1.5, 9, -1, 1, -1, 9),
+        (False, 3, 2.459, 5, 1),
+    ),
     "fine": (lambda: threaded(30, 0, 4, 0.75), (False, 15, 14.594, 4, 0.75)),
     "left-handed": (lambda: threaded(10, 0, 9, -1.5), (False, 5, 4.188, 9, -1.5)),
     "four starts": (lambda: threaded(8, 0, 20, 2, 4, 16, 16), (False, 4, 2.917, 20, 8)),
@@ -180,6 +184,12 @@ def test_a_short_thread_with_pleated_faces():
     assert (found.radius, 2 * np.pi * found.lead) == pytest.approx((9, -6), rel=1e-2)
 
 
+def test_a_coil_off_its_cylinders_axis():
+    mesh = mesh_of([rod(10, 0, 25).translate((1, 0, 0)), spring(24, 4, 22, 2)])
+    (found,) = [r for r in found_in(mesh, 1) if r.lead]
+    assert (found.radius, 2 * np.pi * found.lead) == pytest.approx((12, 9), rel=1e-3)
+
+
 def test_a_pointed_thread():
     (found,) = [r for r in found_in(mesh_of(wood_screw(4, 20)), 1) if r.lead]
     assert (found.radius, 2 * np.pi * found.lead) == pytest.approx((2, 1.8), rel=2e-3)
@@ -187,7 +197,8 @@ def test_a_pointed_thread():
 
 def test_what_only_looks_like_a_thread():
     grooves = sum((ring(5, 0.4).translate((0, 0, z)) for z in range(1, 9)), Manifold())
-    for solid in (rod(5, 0, 9) - grooves, spring(10, 1, 20, 6)):
+    elbow = (ring(9, 6) - ring(9, 5)) ^ box(0, 20, 0, 20, -9, 9)
+    for solid in (rod(5, 0, 9) - grooves, spring(10, 1, 20, 6), elbow):
         assert not any(r.lead for r in found_in(mesh_of(solid), 1))
 
 

@@ -14,6 +14,7 @@ from zap.geometry.surface import Surface
 _SLOPE = 0.083  # of a flank's normal along the axis, at least
 _STARTS = np.arange(1, 7)
 _LEAST_RHYTHM = 0.27
+_MOST_STEPS = 16
 _POINTS, _TESTED = 120, 300
 
 
@@ -28,9 +29,10 @@ def find_thread(surface: Surface, seed: Seed, cylinders: list[Round]) -> Round |
         return None
     lead, likely = rough
     target = Surface(surface.vertices, surface.faces[wall.faces], closed=False)
-    line, lead = _polished(target, _points(likely, wall[slope <= _SLOPE]), likely, lead, cylinders)
-    if not (LEADS[0] < abs(lead) / seed.radius < LEADS[1] and 0.71 < lead / rough[0] < 1.37):
+    screw = _polished(target, _points(likely, wall[slope <= _SLOPE]), likely, lead, cylinders)
+    if screw is None or not LEADS[0] < abs(screw[1]) / seed.radius < LEADS[1]:
         return None
+    line, lead = screw
     flanks = _flanks(target, Polar.of(surface, line, sloping.faces), lead, line.height(seed.middle))
     if flanks is None:
         return None
@@ -62,10 +64,12 @@ def _rough_lead(faces: Polar, radius: float) -> tuple[float, Polar] | None:
 
 
 def _points(flanks: Polar, upright: Polar) -> Floats:
-    """Points of the flanks, which tell the lead, and of crest and root, which tell the axis."""
+    """Points of the flanks, and of crest and root if the flanks are too flat to tell the axis."""
     radii, heights = flanks.radius, flanks.height
     between = (upright.height > heights.min()) & (upright.height < heights.max())
     between &= (upright.radius > 0.83 * radii.min()) & (upright.radius < 1.17 * radii.max())
+    # The wall may be out of line with a coil drawn on it, so it is asked only if need be.
+    between &= flanks.area @ np.abs(flanks.outward) < 0.17 * flanks.area.sum()
     picked = []
     for faces, count in [(flanks, _POINTS), (upright[between], _POINTS // 3)]:
         if len(faces):
@@ -79,21 +83,31 @@ def _points(flanks: Polar, upright: Polar) -> Floats:
 
 def _polished(
     target: Surface, points: Floats, flanks: Polar, lead: float, cylinders: list[Round]
-) -> tuple[Line, float]:
-    """Move the points ever further along the screw, and keep them on the surface."""
-    radius = float(flanks.radius.mean())
+) -> tuple[Line, float] | None:
+    """Move the points ever further along the screw, and keep them on the surface if they will."""
+    radius, rough = float(flanks.radius.mean()), lead
     line = flanks.line
     line = Line(line.point + line.height(points).mean() * line.axis, line.axis)
     reach = 0.4 * np.ptp(line.height(points)) / abs(lead)
-    for angle in (0.6, 0.6, 2.1, 2.1):
-        line, lead = _aligned(target, points, line, lead, angle, free=True)
+    for step in range(_MOST_STEPS):
+        before = line
+        line, lead = _aligned(
+            target, points, line, lead, 0.6 if step < 1 else (1.3, 2.7)[step % 2], free=True
+        )
+        if not 0.71 < lead / rough < 1.37:
+            return None
+        if step > 2 and before.distance(line.point + radius * line.axis) < 0.0013 * radius:
+            break
     exact = _in_line(line, radius, cylinders)
     line = exact or line
     # After whole turns a point is back on the surface wherever the axis is, so stop between them.
     for turns in sorted({min(most, max(int(reach / np.pi / 2) - 1, 0)) for most in (1, 5, 25)}):
         angle = np.pi * (2 * turns + 1)
         for _ in range(2):
-            line, lead = _aligned(target, points, line, lead, angle, free=not exact)
+            further = _aligned(target, points, line, lead, angle, free=not exact)
+            # Of a thread with a side cut away, most points may have landed where there is none.
+            if abs(further[1] / lead - 1) < 0.013:
+                line, lead = further
     return line, lead
 
 
@@ -123,7 +137,8 @@ def _aligned(
     )
     slopes[:, 1:] *= free
     misses = np.split(nearest.distance.reshape(2, -1), [_POINTS], axis=1)
-    weights = np.hstack([_weights(miss, 1e-4 * abs(lead)) for miss in misses if miss.size]).ravel()
+    least, far = 1e-4 * abs(lead), angle > 3
+    weights = np.hstack([_weights(miss, least, far) for miss in misses if miss.size]).ravel()
     slopes, gaps = slopes * weights[:, None], dot(nearest.point - moved, normals) * weights
     scale = np.linalg.norm(slopes, axis=0) + 1e-300
     step = np.linalg.lstsq(slopes / scale, gaps, rcond=1e-3)[0] / scale
@@ -131,9 +146,10 @@ def _aligned(
     return Line(line.point + step[1:3] @ sides, axis), lead + float(step[0])
 
 
-def _weights(misses: Floats, least: float) -> Floats:
-    """Points that have run off the thread's ends count for little."""
-    typical = 2 * np.sort(misses, axis=None)[int(0.4 * misses.size)] + least
+def _weights(misses: Floats, least: float, far: bool) -> Floats:
+    """Points that have run off the thread's ends count for little. Moved `far`, many have."""
+    times, share = (2, 0.4) if far else (3, 0.53)
+    typical = times * np.sort(misses, axis=None)[int(share * misses.size)] + least
     weights: Floats = 1 / (1 + (misses / typical) ** 2)
     return weights
 
@@ -182,11 +198,16 @@ def _stays(target: Surface, faces: Polar, lead: float) -> Bools:
 def _through_outermost(flanks: Polar) -> Line:
     """The axis of the cylinder through the outermost vertices, which are exact as faces are not."""
     line, radii = flanks.line, flanks.corner_radii.T
-    outermost = radii > np.quantile(radii, 0.977) - 0.031 * np.ptp(radii)
+    # Each sector of each half has its own, since the line may be off to one side, or tilted.
+    cell = 2 * (flanks.angle / np.pi * 4 % 8).astype(int) + (flanks.height > flanks.height.mean())
+    widest = np.full(18, radii.max() - 0.23 * np.ptp(radii))
+    np.maximum.at(widest, cell, radii.max(axis=1))
+    outermost = radii > widest[cell, None] - 0.031 * np.ptp(radii)
     points = flanks.surface.triangles[flanks.faces][outermost]
     fitted = fit_cylinders(points, Groups.of_sizes(np.array([len(points)])), line.axis[None])
     better = Line(fitted.centre[0], fitted.axis[0])
-    return better if np.ptp(better.distance(points)) < np.ptp(radii[outermost]) / 2 else line
+    spreads = [np.ptp(np.quantile(one.distance(points), [0.3, 0.9])) for one in (better, line)]
+    return better if spreads[0] < spreads[1] / 2 else line
 
 
 def _measured(wall: Polar, flanks: Polar, lead: float, cylinders: list[Round]) -> Round | None:
