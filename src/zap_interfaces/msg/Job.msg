@@ -4,3 +4,4 @@ Assembly assembly
 string options     # JSON: the goal's options, with the defaults filled in
 string cell        # JSON: the cell, with the keys of its file
 float64 time_left  # seconds
+bool provisional   # a model may add to the assembly: the job is then sent again, under the same id
