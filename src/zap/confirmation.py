@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from zap.assembly.folder import read_plan, write_plan
 from zap.assembly.model import Assembly
+from zap.assembly.operations import organised
 from zap.assembly.plan import (
     Blocked,
     Check,
@@ -60,7 +61,7 @@ def _confirmed(plan: Plan, deadline: Deadline, cell: Cell | None) -> Plan:
         if fatal := [fault for fault in result.faults if fault.claim not in _MENDABLE]:
             plan = _refused(plan, fatal[0])
         elif repairs < _REPAIRS and (repaired := _repaired(plan, result)) != plan:
-            plan, repairs = repaired, repairs + 1
+            plan, repairs = organised(repaired), repairs + 1
         elif plan.level == "stable" and not cell:
             plan = _lowered(plan, result.faults[0])
         else:
@@ -141,4 +142,5 @@ def _refused(plan: Plan, fault: "Fault") -> Plan:
 
 def _withdrawn(plan: Plan, status: Status, blocked: Blocked) -> Plan:
     attempts = tuple(replace(attempt, step=None) for attempt in plan.attempts)
-    return replace(plan, status=status, level=None, steps=(), attempts=attempts, blocked=blocked)
+    plan = replace(plan, status=status, level=None, steps=(), attempts=attempts, blocked=blocked)
+    return organised(plan)

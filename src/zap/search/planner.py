@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from zap.assembly.limits import default_tolerance
 from zap.assembly.model import Assembly
+from zap.assembly.operations import organised
 from zap.assembly.plan import Blocked, Effort, Level, Plan, Status
 from zap.errors import OutOfTime
 from zap.options import Options
@@ -91,7 +92,7 @@ def _planned(plan: Plan, searches: list[Ida], tree: Tree) -> Plan:
     stands = all(ida.confirmed for ida in searches) and not any(o.cost.unstable for o in orders)
     level: Level = "stable" if stands else "sequenced"
     status: Status = "planned" if all(a.accepted for a in plan.assumptions) else "conditional"
-    return replace(plan, status=status, level=level, steps=steps, blocked=None)
+    return organised(replace(plan, status=status, level=level, steps=steps, blocked=None))
 
 
 def _dead_end(ida: Ida, tree: Tree, options: Options) -> Blocked:

@@ -6,6 +6,7 @@ from functools import cached_property
 from zap.assembly.limits import default_tolerance
 from zap.assembly.model import Assembly
 from zap.assembly.plan import Blocked, Rejection, Step
+from zap.bitsets import components
 from zap.deadline import Deadline
 from zap.disassembly.blocking import Blocking
 from zap.disassembly.groups import divide
@@ -87,13 +88,30 @@ class Twin:
 
     @cached_property
     def _builds(self) -> list[Build]:
-        """The user's base and up bind only the main group, which is the last."""
+        """Separate products are built one by one. The main one is the last, and has the user's up.
+
+        Within each, the base and up bind only the group that takes in all others.
+        """
         model, assembly = self._surveyed[0], self._assembly
-        done = model.solids.mask(assembly.done)
-        kept = done or model.solids.mask(filter(None, [assembly.base]))
-        *others, main = divide(model.blocking, model.solids.everything, kept)
-        last = Build(model, main, assembly.base, assembly.up, done)
-        return [*(Build(model, group) for group in others), last]
+        solids, builds = model.solids, []
+        done, base = solids.mask(assembly.done), solids.mask(filter(None, [assembly.base]))
+        products = _products(model.graph, done)
+        products.sort(key=lambda parts: (bool(parts & base), bool(parts & done), parts.bit_count()))
+        for parts in products:
+            if parts.bit_count() > 1:
+                *others, main = divide(model.blocking, parts, parts & done or parts & base)
+                onto = assembly.base if parts & base else None
+                up = assembly.up if parts == products[-1] else None
+                builds += [Build(model, group) for group in others]
+                builds.append(Build(model, main, onto, up, parts & done))
+        return builds
+
+
+def _products(graph: LiaisonGraph, done: int) -> list[int]:
+    """The sets of parts that touch no other. What is assembled already counts as touching."""
+    found = components(graph.solids.everything, graph.neighbours)
+    joined = sum(parts for parts in found if parts & done)
+    return [*(parts for parts in found if not parts & done), *filter(None, [joined])]
 
 
 def _step(trial: Trial) -> Step | Rejection:
