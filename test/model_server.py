@@ -7,6 +7,7 @@ with ModelServer() as server:
 
 import base64
 import json
+import math
 import threading
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -36,14 +37,16 @@ class Received:
     instructions: str
     texts: list
     images: list
-    schema: dict
+    schema: dict | None
     temperature: float | None
+    max_tokens: int
+    form: str
     body: bytes
 
     @property
     def topic(self):
         """ "part", "relations" or "order"."""
-        fields = self.schema["properties"]
+        fields = (self.schema or json.loads(self.texts[0])["answer_schema"])["properties"]
         return "order" if "ranking" in fields else "relations" if "summary" in fields else "part"
 
     @property
@@ -58,6 +61,8 @@ class ModelServer(ThreadingHTTPServer):
         self.faults = {}  # by topic: a list to use up, or one fault for every request
         self.order = list  # takes the remaining parts to their ranking
         self.takes_temperature = True
+        self.most_tokens = self.most_images = math.inf
+        self.forms = {"json_schema", "json_object", "text"}  # that it takes
         self.closing = threading.Event()
 
     def __enter__(self):
@@ -78,6 +83,19 @@ class ModelServer(ThreadingHTTPServer):
 
     def about(self, topic):
         return [request for request in self.received if request.topic == topic]
+
+    def objection(self, request):
+        """In the words of OpenAI, vLLM and DeepSeek."""
+        if request.temperature is not None and not self.takes_temperature:
+            return "Unsupported value: 'temperature'"
+        if request.max_tokens > self.most_tokens:
+            return (
+                f"max_tokens is too large: {request.max_tokens}. This model supports at most "
+                f"{self.most_tokens} completion tokens, whereas you provided {request.max_tokens}."
+            )
+        if len(request.images) > self.most_images:
+            return f"At most {self.most_images} image(s) may be provided in one request."
+        return None if request.form in self.forms else "This response_format type is unavailable"
 
     def next_fault(self, topic):
         faults = self.faults.get(topic)
@@ -113,11 +131,13 @@ class _Handler(BaseHTTPRequestHandler):
         gemini = self.path.endswith(":generateContent")
         request = (self._from_gemini if gemini else self._from_openai)(json.loads(body), body)
         self.server.received.append(request)
-        if request.temperature is not None and not self.server.takes_temperature:
-            return self._error(400, "Unsupported value: 'temperature'")
+        if objection := self.server.objection(request):
+            return self._error(400, objection)
         fault = self.server.next_fault(request.topic) if request.key == KEY else "bad_key"
         if fault == "bad_key" and gemini:
             return self._error(400, f"API key {KEY} not valid", reason="API_KEY_INVALID")
+        if fault in ("no_quota", "rate_limit") and gemini:
+            return self._exhausted("PerDay" if fault == "no_quota" else "PerMinute")
         if fault in ERRORS:
             return self._error(*ERRORS[fault])
         if fault in ("hang", "drop"):
@@ -125,7 +145,13 @@ class _Handler(BaseHTTPRequestHandler):
         if fault == "web_page":
             return self._send(200, "<html>Welcome</html>")
         text = json.dumps(self.server.answer(request, fault))
-        text = {"nonsense": "A fine stool.", "fenced": f"```json\n{text}\n```"}.get(fault, text)
+        text = {
+            "nonsense": "A fine stool.",
+            "fenced": f"```json\n{text}\n```",
+            "think_block": f'<think>Like {{"ranking": []}}, or {{so?</think>\n{text}',
+            "think_opened_by_template": f"So {{a, b}} first.</think>{text} Done {{ok}}.",
+            "think_cut_off": "<think>Let me {",
+        }.get(fault, text)
         if fault in ("cut_off", "thinking"):
             text, fault = text[:20] if fault == "cut_off" else "", "cut_off"
         return self._send(200, json.dumps((_for_gemini if gemini else _for_openai)(text, fault)))
@@ -136,33 +162,48 @@ class _Handler(BaseHTTPRequestHandler):
     def _from_openai(self, fields, body):
         system, user = (message["content"] for message in fields["messages"])
         urls = [part["image_url"]["url"] for part in user if "image_url" in part]
+        form = fields.get("response_format", {"type": "text"})
         return Received(
             fields["model"],
             self.headers["Authorization"].removeprefix("Bearer "),
             system,
             [part["text"] for part in user if "text" in part],
             [base64.b64decode(url.partition(",")[2]) for url in urls],
-            fields["response_format"]["json_schema"]["schema"],
+            form.get("json_schema", {}).get("schema"),
             fields.get("temperature"),
+            fields["max_completion_tokens"],
+            form["type"],
             body,
         )
 
     def _from_gemini(self, fields, body):
         parts, config = fields["contents"][0]["parts"], fields["generationConfig"]
+        plain = "json_object" if "responseMimeType" in config else "text"
         return Received(
             self.path.rpartition("/")[2].partition(":")[0],
             self.headers["x-goog-api-key"],
             fields["systemInstruction"]["parts"][0]["text"],
             [part["text"] for part in parts if "text" in part],
             [base64.urlsafe_b64decode(p["inlineData"]["data"]) for p in parts if "inlineData" in p],
-            config["responseJsonSchema"],
+            config.get("responseJsonSchema"),
             config.get("temperature"),
+            config["maxOutputTokens"],
+            "json_schema" if "responseJsonSchema" in config else plain,
             body,
         )
 
     def _error(self, status, message, **details):
         error = {"code": status, "message": message, "details": [details]}
         self._send(status, json.dumps({"error": error}))
+
+    def _exhausted(self, period):
+        quota = {"quotaId": f"GenerateRequests{period}PerProjectPerModel", "quotaValue": "20"}
+        details = [
+            {"@type": "type.googleapis.com/google.rpc.QuotaFailure", "violations": [quota]},
+            {"@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": "0.125s"},
+        ]
+        error = {"code": 429, "message": "You exceeded your current quota", "details": details}
+        self._send(429, json.dumps({"error": error}))
 
     def _send(self, status, text):
         self.send_response(status)
@@ -173,7 +214,9 @@ class _Handler(BaseHTTPRequestHandler):
 
 def _for_openai(text, fault):
     message = {"content": None, "refusal": "No."} if fault == "refusal" else {"content": text}
-    finish = "length" if fault == "cut_off" else "stop"
+    if fault == "in_reasoning":
+        message = {"content": "", "reasoning_content": f"I need {{one}} object. {text}"}
+    finish = "length" if fault in ("cut_off", "think_cut_off") else "stop"
     choice = {"index": 0, "message": {"role": "assistant", **message}, "finish_reason": finish}
     return {
         "choices": [choice],

@@ -114,7 +114,7 @@ def test_a_bad_answer_falls_back_and_says_so(plan, server, model, blocks, fault,
         ("bad_key", "refused the API key"),
         ("unknown_model", "unknown model"),
         ("no_images", "does not take images"),
-        ("no_quota", "insufficient_quota"),
+        ("no_quota", "quota is spent"),
     ],
 )
 def test_a_model_that_cannot_be_used_is_an_error_at_once(plan, server, model, blocks, fault, why):

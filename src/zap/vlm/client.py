@@ -10,12 +10,14 @@ from urllib.parse import urlsplit
 
 from zap.deadline import Deadline
 from zap.errors import OutOfTime
-from zap.vlm.provider import Failure, ModelError, ModelRequest, Reply, open_provider
+from zap.vlm.dialect import Dialect
+from zap.vlm.provider import CUT_OFF, Failure, ModelError, ModelRequest, Reply, open_provider
 
 T = TypeVar("T")
 
 POLL = 0.05  # seconds between looks at the deadline
 FIRST_PAUSE, LONGEST_PAUSE = 0.25, 8.0
+_SECONDS = re.compile(r"\d+(\.\d+)?")
 _TOO_LONG = re.compile(r"context|too (long|large|many)|token count", re.IGNORECASE)
 
 
@@ -32,25 +34,29 @@ class ModelClient:
         address = urlsplit(self._provider.server)
         self.server = address.netloc.rpartition("@")[2] + address.path  # less any password
         self._reached = False
-        self._takes_temperature = True
+        self._dialect = Dialect(self._provider.thinks)
 
     def send(self, request: ModelRequest) -> Reply:
         pause, late = FIRST_PAUSE, "did not come in time"
+        dialect, wasted = self._dialect, (0, 0)
         try:
             while True:
-                if not self._takes_temperature:
-                    request = replace(request, temperature=None)
-                result = self._attempt(request)
+                sent = dialect.phrase(request)
+                result = self._attempt(sent)
                 if isinstance(result, Reply):
-                    self._reached = True
-                    return result
-                if request.temperature and _about_temperature(result):
-                    self._takes_temperature = False
+                    self._reached, self._dialect = True, dialect
+                    used = wasted[0] + result.input_tokens, wasted[1] + result.output_tokens
+                    if result.flaw == CUT_OFF and result.reasoned and not dialect.thinks:
+                        dialect, wasted = replace(dialect, thinks=True), used
+                        continue
+                    return replace(result, input_tokens=used[0], output_tokens=used[1])
+                if plainer := dialect.after(result, sent, request.max_tokens):
+                    dialect = plainer
                     continue
                 self._raise_unless_passing(result)
                 late = f"did not come in time ({self._describe(result)})"
                 asked = result.retry_after or ""
-                self._sleep(max(pause, float(asked) if asked.isdecimal() else 0))
+                self._sleep(max(pause, float(asked) if _SECONDS.fullmatch(asked) else 0))
                 pause = min(2 * pause, LONGEST_PAUSE)
         except OutOfTime:
             raise Unusable(late) from None
@@ -81,8 +87,9 @@ class ModelClient:
             raise ModelError(f"{where}: the server refused the API key (HTTP {status})")
         if status == 404:
             raise ModelError(f"{where}: unknown model or wrong address ({self._describe(failure)})")
-        passing = status is None or status in (408, 409, 429) or status >= 500
-        if passing and "insufficient_quota" not in failure.message:
+        if failure.spent:
+            raise ModelError(f"{where}: the key's quota is spent ({self._describe(failure)})")
+        if status is None or status in (408, 409, 429) or status >= 500:
             return
         if status == 413 or _TOO_LONG.search(failure.message):
             raise Unusable("could not be given, since the request is too long for the model")
@@ -116,7 +123,3 @@ def one_line(text: str, limit: int = 300) -> str:
     """Others' text, safe for a terminal."""
     line = " ".join("".join(c if c.isprintable() else " " for c in text).split())
     return line if len(line) <= limit else line[: limit - 1] + "…"
-
-
-def _about_temperature(failure: Failure) -> bool:
-    return failure.status in (400, 422) and "temperature" in failure.message.lower()

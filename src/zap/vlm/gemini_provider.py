@@ -1,5 +1,8 @@
 """Google's Gemini API."""
 
+import re
+from typing import Any
+
 import httpx2
 from google import genai
 from google.genai import errors, types
@@ -9,8 +12,12 @@ from zap.vlm.provider import CUT_OFF, REFUSED, Failure, ModelRequest, Reply
 
 
 class GeminiProvider:
+    thinks = True
+
     def __init__(self, name: str) -> None:
         self._name = name
+        # From Gemini 3 on, any temperature but the default makes a model loop. No error says so.
+        self._takes_temperature = not re.search(r"gemini-(?![12]\.)", name)
         address = provider.read_address("GOOGLE_GEMINI_BASE_URL")
         self.server = address or "https://generativelanguage.googleapis.com/"
         self.key = provider.read_key("GOOGLE_API_KEY", "GEMINI_API_KEY")
@@ -25,10 +32,10 @@ class GeminiProvider:
     def send(self, request: ModelRequest, timeout: float) -> Reply | Failure:
         config = types.GenerateContentConfig(
             system_instruction=request.instructions,
-            response_mime_type="application/json",
+            response_mime_type="application/json" if request.json else None,
             response_json_schema=request.schema,
-            max_output_tokens=request.max_tokens + provider.THINKING_TOKENS,
-            temperature=request.temperature,
+            max_output_tokens=request.max_tokens,
+            temperature=request.temperature if self._takes_temperature else None,
             automatic_function_calling=types.AutomaticFunctionCallingConfig(disable=True),
             # In milliseconds. The server refuses a deadline under ten seconds.
             http_options=types.HttpOptions(timeout=round(1000 * max(timeout, 10))),
@@ -40,11 +47,26 @@ class GeminiProvider:
                 models.generate_content(model=self._name, contents=content, config=config)
             )
         except errors.APIError as error:
-            retry_after = error.response.headers.get("retry-after")
-            return Failure(error.code, str(error.details), retry_after)
+            return _failure(error)
         except httpx2.TransportError as error:
             connected = not isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout)
             return Failure(None, str(error), connected=connected)
+
+
+def _failure(error: errors.APIError) -> Failure:
+    """A limit by the minute has a `QuotaFailure` too, and a spent quota has a `RetryInfo`."""
+    body = error.details.get("error") if isinstance(error.details, dict) else None
+    details: dict[str, Any] = {}
+    for each in body.get("details", ()) if isinstance(body, dict) else ():
+        details |= each
+    spent = any(
+        "PerDay" in each.get("quotaId", "") or each.get("quotaValue") == "0"
+        for each in details.get("violations", ())
+    )
+    spent |= "limit: 0" in str(error.message)
+    delay = details.get("retryDelay", "").removesuffix("s")
+    retry_after = delay or error.response.headers.get("retry-after")
+    return Failure(error.code, str(error.details), retry_after, spent=spent)
 
 
 def _connect_promptly(request: httpx2.Request) -> None:

@@ -1,11 +1,11 @@
 """OpenAI's chat completions, which local servers speak too."""
 
 import base64
-from dataclasses import replace
 
 import httpx2
 import openai
 from openai.types.chat import ChatCompletion, ChatCompletionContentPartParam
+from openai.types.chat.completion_create_params import ResponseFormat
 
 from zap.vlm import provider
 from zap.vlm.provider import CUT_OFF, REFUSED, Failure, ModelRequest, Reply
@@ -20,60 +20,61 @@ class OpenAIProvider:
         self.key = provider.read_key("OPENAI_API_KEY", default="none" if address else None)
         self._client = openai.OpenAI(api_key=self.key, base_url=self.server, max_retries=0)
         # A small local model may ramble up to the cap, so it must first show that it reasons.
-        self._thinks = address is None
+        self.thinks = address is None
 
     def send(self, request: ModelRequest, timeout: float) -> Reply | Failure:
         try:
-            thinks = self._thinks
-            completion = self._complete(request, timeout, thinks)
-            reply = _reply(completion)
-            if reply.flaw == CUT_OFF and not thinks and _has_reasoned(completion):
-                self._thinks = True
-                again = _reply(self._complete(request, timeout, thinks=True))
-                return replace(
-                    again,
-                    input_tokens=reply.input_tokens + again.input_tokens,
-                    output_tokens=reply.output_tokens + again.output_tokens,
-                )
-            return reply
+            return _reply(self._complete(request, timeout))
         except openai.APIStatusError as error:
             retry_after = error.response.headers.get("retry-after")
-            return Failure(error.status_code, str(error.body), retry_after)
+            spent = "insufficient_quota" in str(error.body)
+            return Failure(error.status_code, str(error.body), retry_after, spent=spent)
         except openai.APIConnectionError as error:
             connected = not isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout)
             return Failure(None, str(error.__cause__), connected=connected)
 
-    def _complete(self, request: ModelRequest, timeout: float, thinks: bool) -> ChatCompletion:
+    def _complete(self, request: ModelRequest, timeout: float) -> ChatCompletion:
         return self._client.chat.completions.create(
             model=self._name,
             messages=[
                 {"role": "system", "content": request.instructions},
                 {"role": "user", "content": [_part(item) for item in request.content]},
             ],
-            response_format={
-                "type": "json_schema",
-                "json_schema": {"name": "answer", "schema": request.schema, "strict": True},
-            },
-            max_completion_tokens=request.max_tokens + thinks * provider.THINKING_TOKENS,
+            response_format=_form(request),
+            max_completion_tokens=request.max_tokens,
             temperature=openai.omit if request.temperature is None else request.temperature,
             timeout=httpx2.Timeout(timeout, connect=provider.CONNECT_TIMEOUT),
         )
+
+
+def _form(request: ModelRequest) -> ResponseFormat | openai.Omit:
+    if request.schema is None:
+        return {"type": "json_object"} if request.json else openai.omit
+    return {
+        "type": "json_schema",
+        "json_schema": {"name": "answer", "schema": request.schema, "strict": True},
+    }
 
 
 def _part(item: str | bytes) -> ChatCompletionContentPartParam:
     if isinstance(item, str):
         return {"type": "text", "text": item}
     url = "data:image/png;base64," + base64.b64encode(item).decode()
-    return {"type": "image_url", "image_url": {"url": url, "detail": "low"}}
-
-
-def _has_reasoned(completion: ChatCompletion) -> bool:
-    details = completion.usage.completion_tokens_details if completion.usage else None
-    return bool(details and details.reasoning_tokens) or not completion.choices[0].message.content
+    return {"type": "image_url", "image_url": {"url": url}}
 
 
 def _reply(completion: ChatCompletion) -> Reply:
     choice, usage = completion.choices[0], completion.usage
+    text, extra = choice.message.content or "", choice.message.model_extra or {}
+    # A local server that waits for the end of the reasoning may take the answer for a part of it.
+    thoughts = str(extra.get("reasoning_content") or extra.get("reasoning") or "")
+    details = usage.completion_tokens_details if usage else None
+    counted = details and details.reasoning_tokens
     flaw = {"length": CUT_OFF, "content_filter": REFUSED}.get(choice.finish_reason)
-    tokens = (usage.prompt_tokens or 0, usage.completion_tokens or 0) if usage else (0, 0)
-    return Reply(choice.message.content or "", REFUSED if choice.message.refusal else flaw, *tokens)
+    return Reply(
+        text if text.strip() else thoughts,
+        REFUSED if choice.message.refusal else flaw,
+        (usage and usage.prompt_tokens) or 0,
+        (usage and usage.completion_tokens) or 0,
+        reasoned=bool(thoughts or counted or not text or "think>" in text),
+    )

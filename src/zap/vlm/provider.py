@@ -7,7 +7,6 @@ from typing import Any, Protocol
 from zap.errors import InputError
 
 CONNECT_TIMEOUT = 5.0  # seconds
-THINKING_TOKENS = 16384  # reasoning counts towards the cap on output
 
 
 class ModelError(InputError):
@@ -20,9 +19,10 @@ class ModelRequest:
 
     instructions: str
     content: tuple[str | bytes, ...]
-    schema: dict[str, Any]
-    max_tokens: int  # of the answer itself
+    schema: dict[str, Any] | None
+    max_tokens: int
     temperature: float | None = 0.1
+    json: bool = True  # without a schema: the server is still to hold the answer to JSON
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,7 @@ class Reply:
     flaw: str | None  # such as "was cut off"
     input_tokens: int
     output_tokens: int
+    reasoned: bool = False
 
 
 CUT_OFF, REFUSED = "was cut off", "was a refusal"
@@ -42,8 +43,9 @@ class Failure:
 
     status: int | None
     message: str
-    retry_after: str | None = None
+    retry_after: str | None = None  # seconds
     connected: bool = True
+    spent: bool = False  # the key has no quota left, and waiting will not help
 
 
 class Provider(Protocol):
@@ -54,6 +56,11 @@ class Provider(Protocol):
 
     @property
     def key(self) -> str: ...
+
+    @property
+    def thinks(self) -> bool:
+        """Whether the model gets room to reason from the start."""
+        ...
 
     def send(self, request: ModelRequest, timeout: float) -> Reply | Failure:
         """Make one attempt. It may be called from several threads at once."""

@@ -2,12 +2,13 @@
 
 import contextlib
 import hashlib
+import json
 import os
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import FIRST_EXCEPTION, wait
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from importlib.resources import files
 from pathlib import Path
@@ -39,6 +40,8 @@ class Question(Generic[A]):
     schema: type[A]
     check: Callable[[A], None]  # raises `Unusable`
     tokens: int  # that a full answer may need
+    # By field: the only words that it takes. A server that holds to the schema allows no other.
+    choices: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
 
 class Asker:
@@ -83,9 +86,7 @@ class Asker:
         # The question itself follows the data, so that the data never has the last word.
         instructions, closing = map(str.strip, prompt.split("\n---\n"))
         content = (*question.content, closing)
-        request = ModelRequest(
-            instructions, content, _json_schema(question.schema), question.tokens
-        )
+        request = ModelRequest(instructions, content, _json_schema(question), question.tokens)
         identity = msgspec.json.encode([self._client.model, self._client.server, request])
         path = cache_folder() / f"{hashlib.sha256(identity).hexdigest()}.json"
         with contextlib.suppress(OSError, UnicodeError, Unusable):
@@ -102,12 +103,10 @@ class Asker:
 
     def _checked(self, question: Question[A], text: str) -> A:
         try:
-            # Servers that do not enforce the schema let a model wrap its answer in a code fence.
-            bare = text[text.index("{") : text.rindex("}") + 1]
-            answer = msgspec.json.decode(bare, type=question.schema)
+            answer = msgspec.convert(_last_object(text), question.schema)
             scrubbed = self._client.scrub(msgspec.json.encode(answer).decode())
             answer = msgspec.json.decode(scrubbed, type=question.schema)
-        except (AttributeError, ValueError, msgspec.DecodeError):
+        except (AttributeError, ValueError, RecursionError, msgspec.DecodeError):
             raise Unusable("did not follow the schema") from None
         question.check(answer)
         return answer
@@ -135,8 +134,30 @@ def _save(path: Path, content: bytes) -> None:
         Path(file.name).replace(path)
 
 
-def _json_schema(schema: type[Answer]) -> dict[str, Any]:
+def _last_object(text: str) -> Any:
+    """Where the schema is not enforced, an answer comes after thoughts, or in a code fence."""
+    with contextlib.suppress(ValueError):
+        return json.loads(text)
+    text, found, end = text.rpartition("</think>")[2], None, 0
+    while (start := text.find("{", end)) >= 0:
+        try:
+            found, end = json.JSONDecoder().raw_decode(text, start)
+        except ValueError:
+            end = start + 1
+    return found
+
+
+def _json_schema(question: Question[A]) -> dict[str, Any]:
     """Providers want the object itself at the root, not a reference to it."""
-    definitions = msgspec.json.schema(schema)["$defs"]
-    root: dict[str, Any] = definitions.pop(schema.__name__)
+    definitions = msgspec.json.schema(question.schema)["$defs"]
+    for definition in definitions.values():
+        for name, value in definition["properties"].items():
+            text = value.get("items", value)
+            if words := question.choices.get(name):
+                text["enum"] = list(words)
+            elif name in question.choices:
+                value["maxItems"] = 0
+            if "enum" in text:
+                text["type"] = "string"
+    root: dict[str, Any] = definitions.pop(question.schema.__name__)
     return root | {"$defs": definitions}

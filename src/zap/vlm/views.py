@@ -1,11 +1,12 @@
 """Pictures of a part alone, in its canonical frame. Rays need no display."""
 
 import io
+from collections.abc import Sequence
 
 import numpy as np
 from embreex.mesh_construction import TriangleMesh
 from embreex.rtcore_scene import EmbreeScene
-from PIL import Image
+from PIL import Image, ImageDraw
 
 from zap.arrays import Floats, Vector, dot, unit
 from zap.assembly.model import Mesh
@@ -50,6 +51,18 @@ def side_by_side(views: Views) -> bytes:
         picture = Image.open(io.BytesIO(view))
         picture.thumbnail((PIXELS, PIXELS))
         sheet.paste(picture, (index * PIXELS, (PIXELS - picture.height) // 2))
+    return _png(sheet)
+
+
+def in_rows(pictures: Sequence[bytes]) -> bytes:
+    """One picture of numbered rows, for a server that takes no more."""
+    rows, margin = [Image.open(io.BytesIO(picture)) for picture in pictures], 32
+    size = margin + max(row.width for row in rows), sum(row.height for row in rows)
+    sheet, top = Image.new("RGB", size, "white"), 0
+    for number, row in enumerate(rows, 1):
+        sheet.paste(row, (margin, top))
+        ImageDraw.Draw(sheet).text((2, top + 2), str(number), "black", font_size=20)
+        top += row.height
     return _png(sheet)
 
 
