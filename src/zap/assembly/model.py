@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from zap.arrays import Floats, Ints, Vector
+from zap.assembly.assumption import Assumption
 from zap.assembly.pose import IDENTITY, Pose
 from zap.assembly.rules import Rules
 
@@ -61,6 +62,7 @@ class Assembly:
     flex: tuple[tuple[str, str, float], ...] = ()  # pairs, and the overlap allowed on their path
     done: tuple[str, ...] = ()  # parts that are already assembled, as one group
     rules: Rules = Rules()  # noqa: RUF009 (frozen)
+    hints: tuple[Assumption, ...] = ()  # what a model believes, to prefer where one is needed
     # Where it came from: absolute paths, or `example:NAME`.
     source: str | None = field(default=None, compare=False)
     settings: str | None = field(default=None, compare=False)

@@ -12,3 +12,4 @@ string[] done                  # parts that are already assembled, as one group
 string source                  # the file or folder on ida's host, or example:NAME
 string settings                # the settings file there, if one was read
 string rules                   # JSON: what the user asks of the order
+string hints                   # JSON: assumptions that a model believes

@@ -10,10 +10,10 @@ from typing import Annotated
 import numpy as np
 from msgspec import Meta
 
-from zap.arrays import Floats, Vector, as_vector, unit
+from zap.arrays import Vector, as_vector, unit
+from zap.assembly.merge import merged
 from zap.assembly.model import DEFAULT_FRICTION, Assembly, Part
 from zap.assembly.read.flatten import COPY_MARK
-from zap.assembly.repair import concatenate
 from zap.assembly.userfile import suggest
 from zap.errors import InputError
 from zap.options import Units
@@ -84,7 +84,7 @@ def apply_settings(name: str, parts: Sequence[Part], settings: Settings) -> Asse
     for group, members in _groups(settings, selector):
         if taken := [member for member in members if member not in kept]:
             raise InputError(f"`groups`: {taken[0]!r} is in two groups")
-        whole = _joined(group, [kept.pop(member) for member in members])
+        whole = merged(group, [kept.pop(member) for member in members])
         order[group] = order[members[0]]
         if group in kept:
             raise InputError(f"`groups`: {group!r} is already the name of another part")
@@ -176,19 +176,3 @@ def _groups(settings: Settings, selector: Selector) -> list[tuple[str, list[str]
     if empty := [name for name, members in groups if not members]:
         raise InputError(f"`groups`: {empty[0]!r} has no parts")
     return groups
-
-
-def _joined(name: str, members: list[Part]) -> Part:
-    """One part with the members' surfaces and mass, in the frame of the largest."""
-    volumes = [abs(np.linalg.det(_centred(part)).sum()) + 1e-30 for part in members]
-    main = members[int(np.argmax(volumes))]
-    back = main.pose.inverse()
-    meshes = [replace(part, pose=back @ part.pose).placed for part in members]
-    density = float(np.average([part.density for part in members], weights=volumes))
-    shared = (p for p in main.parents if p != name and all(p in part.parents for part in members))
-    return Part(name, concatenate(meshes), main.pose, main.color, density, tuple(shared))
-
-
-def _centred(part: Part) -> Floats:
-    corners: Floats = (part.mesh.vertices - part.mesh.vertices.mean(axis=0))[part.mesh.faces]
-    return corners

@@ -1,0 +1,79 @@
+"""The parts that a plan has: bought units as one each, and without what is omitted."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from zap.assembly.assumption import Assumption
+from zap.assembly.merge import merged
+from zap.assembly.model import Assembly, Mesh, Part
+from zap.product.kinds.names import common_name, named_kinds
+
+Renaming = Mapping[str, str | None]  # None for a part that is omitted
+
+
+def assumed(assembly: Assembly, assumptions: Iterable[Assumption]) -> Assembly:
+    """A bought unit bears the name of its first member, and its subassembly's as its label."""
+    parts, renamed = {part.name: part for part in assembly.parts}, dict[str, str | None]()
+    for each in assumptions:
+        members = [parts[name] for name in each.parts if name in parts]
+        if each.kind not in ("bought", "omit") or not members:
+            continue
+        unit = _unit(members) if each.kind == "bought" else None
+        for member in members:
+            renamed[member.name] = unit and unit.name
+            if unit and member.name == unit.name:
+                parts[unit.name] = _sharing(unit, parts.values())
+            else:
+                del parts[member.name]
+    return (
+        _renamed(replace(assembly, parts=tuple(parts.values())), renamed) if renamed else assembly
+    )
+
+
+def common_parents(parts: Iterable[Part]) -> tuple[str, ...]:
+    """The source's subassemblies that hold them all, outermost first."""
+    shared = []
+    for level in zip(*(part.parents for part in parts), strict=False):
+        if len(set(level)) > 1:
+            break
+        shared.append(level[0])
+    return tuple(shared)
+
+
+def _unit(members: list[Part]) -> Part:
+    parents = common_parents(members)
+    label = common_name(parents[-1:]) if parents else f"{members[0].label or members[0].name} unit"
+    kind = "bearing" if "bearing" in named_kinds(label) else "other"
+    return replace(merged(members[0].name, members), label=label, kind=kind, parents=parents[:-1])
+
+
+def _sharing(unit: Part, others: Iterable[Part]) -> Part:
+    """Copies of a unit share one mesh, as instances of a part do."""
+    twin = next(
+        (each for each in others if each.label == unit.label and _same(each.mesh, unit.mesh)), None
+    )
+    return replace(unit, mesh=twin.mesh) if twin else unit
+
+
+def _same(a: Mesh, b: Mesh) -> bool:
+    return np.array_equal(a.faces, b.faces) and np.allclose(a.vertices, b.vertices, 0, 1e-8)
+
+
+def _renamed(assembly: Assembly, renamed: Renaming) -> Assembly:
+    """What the user has said of a member now holds for its unit."""
+
+    def names(old: Iterable[str]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(filter(None, (renamed.get(name, name) for name in old))))
+
+    joints = [(pair[0], pair[1]) for old in assembly.joints if len(pair := names(old)) == 2]
+    flex = [(new[0], new[1], give) for *old, give in assembly.flex if len(new := names(old)) == 2]
+    return replace(
+        assembly,
+        base=next(iter(names(filter(None, [assembly.base]))), None),
+        joints=tuple(dict.fromkeys(joints)),
+        flex=tuple(flex),
+        done=names(assembly.done),
+        hints=tuple(replace(hint, parts=names(hint.parts)) for hint in assembly.hints),
+    )
