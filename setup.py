@@ -8,7 +8,8 @@ NAME = "zap_bringup"
 
 REQUIRES = [
     "airo-models>=0.0.12",  # the UR5e, the 2F-85 and the D435
-    "cascadio>=0.1.1",  # STEP
+    "cadquery-ocp-novtk>=8.0.1",  # OpenCASCADE, for STEP
+    "dracopy>=2",  # compressed glTF
     "eaik>=1.2",  # inverse kinematics
     "embreex>=4.4",
     "google-genai>=3.12",
@@ -28,6 +29,7 @@ REQUIRES = [
     "pyopengl>=3.1",
     "python-fcl>=0.7",
     "pyyaml>=6",
+    "ruamel.yaml>=0.18",  # edits a file and keeps its comments
     "scipy>=1.15",
     "tinyobjloader>=2.0.0rc13",
     "toppra>=0.6",

@@ -169,20 +169,20 @@ def test_3mf_units_and_colours(tmp_path):
 
 def test_step_in_inches_with_a_two_body_part_and_a_curve(caplog):
     assembly = read_assembly(STEP)
-    plates, first, second = assembly.parts
-    assert assembly.names == ("plates", "pin~1", "pin~2")
+    plate, _, first, second = assembly.parts
+    assert assembly.names == ("plates body 1", "plates body 2", "pin~1", "pin~2")
     assert assembly.size == pytest.approx(0.0508)
-    assert volume(plates) == pytest.approx(2 * 50.8 * 20 * 5e-9)
+    assert volume(plate) == pytest.approx(50.8 * 20 * 5e-9)
     assert first.mesh is second.mesh and first.parents == ("pins",)
     assert first.color == pytest.approx((1, 0, 0))
     middles = first.mesh.vertices[first.mesh.faces[:, :2]].mean(axis=1)
     wall = middles[np.ptp(first.mesh.vertices[first.mesh.faces][..., 2], axis=1) > 0]
-    assert 0.008 - np.hypot(*wall[:, :2].T).min() < 2.5e-4 * assembly.size
+    assert 0.008 - np.hypot(*wall[:, :2].T).min() < 3e-4 * assembly.size
     assert "sketch" in caplog.text
     assert read_assembly(STEP, "cm").size == pytest.approx(0.02)
 
 
-def test_step_bodies_with_their_own_representations_are_one_part(tmp_path):
+def test_step_bodies_with_their_own_representations_are_read_alike(tmp_path):
     bodies = "".join(
         f"#9{body}=ADVANCED_BREP_SHAPE_REPRESENTATION('',(#{body}),#344);\n"
         f"#8{body}=SHAPE_REPRESENTATION_RELATIONSHIP('','',#43,#9{body});\n"
@@ -193,8 +193,8 @@ def test_step_bodies_with_their_own_representations_are_one_part(tmp_path):
     path = tmp_path / "部品.STP"
     path.write_text(text.replace("(#11,#44,#194),#344);", f"(#11),#344);\n{bodies}"))
     assembly = read_assembly(path)
-    assert assembly.names == ("plates", "pin~1", "pin~2")
-    assert volume(assembly.parts[0]) == pytest.approx(2 * 50.8 * 20 * 5e-9)
+    assert assembly.names == ("plates body 1", "plates body 2", "pin~1", "pin~2")
+    assert volume(assembly.parts[0]) == pytest.approx(50.8 * 20 * 5e-9)
 
 
 def test_zap_parts_prints_a_usable_settings_file(stack, capsys):

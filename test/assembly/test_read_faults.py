@@ -121,7 +121,7 @@ def importer(tmp_path, monkeypatch):
     """Puts a failing importer in the place of the child's own."""
 
     def replace(body):
-        (tmp_path / "cascadio.py").write_text(f"import os, time\ndef load(*a, **k):\n    {body}\n")
+        (tmp_path / "OCP.py").write_text(f"import os, time\n{body}\n")
         monkeypatch.syspath_prepend(tmp_path)
 
     return replace

@@ -16,6 +16,7 @@ READERS = {
     ".ply": "meshes:read_with_trimesh",
     ".step": "step:read_step",
     ".stp": "step:read_step",
+    ".stpz": "step:read_step",
     ".glb": "gltf:read_gltf",
     ".gltf": "gltf:read_gltf",
     ".3mf": "threemf:read_3mf",
@@ -29,7 +30,7 @@ def read_file(path: Path, deadline: Deadline) -> Document:
     with naming(path):
         if suffix not in READERS:
             raise InputError(f"not a format that can be read. Use one of {', '.join(READERS)}")
-        if _size(path) > _QUICK_BYTES or suffix in (".step", ".stp"):
+        if _size(path) > _QUICK_BYTES or suffix in (".step", ".stp", ".stpz"):
             return read_in_child(_read, path, deadline)
         return _read(path)
 

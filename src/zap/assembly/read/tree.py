@@ -1,7 +1,7 @@
 """What every reader returns: a tree of named, placed meshes."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -24,6 +24,8 @@ class CadNode:
     mesh: Mesh | None = None
     color: Vector | None = None
     children: tuple["CadNode", ...] = ()
+    bodies: tuple["CadNode", ...] = ()  # what the mesh could be split into
+    is_body: bool = False  # of its parent, and no product of its own
 
     def walk(self) -> Iterator["CadNode"]:
         yield self
@@ -38,6 +40,7 @@ class Document:
     root: CadNode
     unit: float | None = None  # metres per length in `root`, if the file says
     written_unit: float | None = None  # the file's own unit, if the importer has converted it
+    notes: tuple[str, ...] = ()  # on what was left out
 
     def scale(self, override: float | None) -> float | None:
         """Metres per length in `root`, when the user says that the file's unit is `override`."""
@@ -91,6 +94,32 @@ def merged_bodies(node: CadNode, body: re.Pattern[str]) -> CadNode:
         return node
     children = tuple(child for child in node.children if child not in bodies)
     return replace(node, mesh=concatenate(meshes), color=bodies[0].color, children=children)
+
+
+def split(node: CadNode, wanted: Callable[[CadNode], bool]) -> CadNode:
+    """Make a part of each body of the wanted nodes, and of all that is in them."""
+    chosen = wanted(node)
+    children = tuple(
+        split(child, (lambda _: True) if chosen else wanted) for child in node.children
+    )
+    if chosen and node.bodies:
+        return replace(node, mesh=None, bodies=(), children=node.bodies + children)
+    return replace(node, children=children)
+
+
+def split_lone_part(root: CadNode) -> CadNode:
+    """A file with one product, and so no assembly, has its parts as bodies."""
+    node = root
+    while len(node.children) == 1 and not node.mesh:
+        node = node.children[0]
+    lone = all(child.is_body for child in node.children)
+    return split(root, lambda _: True) if lone else root
+
+
+def left_out(why: str, names: Iterable[str]) -> tuple[str, ...]:
+    """A note, unless there are no names."""
+    listed = ", ".join(dict.fromkeys(name or "unnamed nodes" for name in names))
+    return (f"{why}: {listed}.",) if listed else ()
 
 
 @contextmanager
