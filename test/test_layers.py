@@ -10,7 +10,7 @@ import pytest
 SOURCE = Path(__file__).parents[1] / "src" / "zap"
 # A package may import its own layer and the earlier ones.
 LAYERS = [
-    {"arrays", "bitsets", "deadline", "errors", "files", "options", "words"},
+    {"arrays", "bitsets", "deadline", "errors", "files", "options", "wishes", "words"},
     {"assembly", "examples"},
     {"geometry"},
     {"product"},
@@ -56,7 +56,7 @@ def test_imports_point_one_way():
 def test_the_check_shares_no_geometry_with_the_planner():
     used = {name for path in (SOURCE / "check").glob("*.py") for name in imports(path)}
     own = {name for name in used if name.startswith("zap.")}
-    shared = {"arrays", "assembly", "cell", "check", "deadline", "words"}
+    shared = {"arrays", "assembly", "cell", "check", "deadline", "wishes", "words"}
     others = {name for name in own if name.split(".")[1] not in shared}
     assert others == {"zap.robot.planning.verify.robot_faults"}  # only for the robot's claims
     assert not [name for name in used if name.startswith("trimesh")]

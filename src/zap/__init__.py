@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from zap.errors import Cancelled, InputError, ZapError
 from zap.options import Options
+from zap.wishes import Wish
 
 if TYPE_CHECKING:
     from zap.api import plan
@@ -18,6 +19,7 @@ __all__ = [
     "Options",
     "Plan",
     "Step",
+    "Wish",
     "ZapError",
     "check_plan",
     "plan",

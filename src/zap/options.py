@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from zap.errors import InputError
+from zap.wishes import Wish
 
 Units = Literal["mm", "cm", "m", "in"]
 ProposerName = Literal["geometric", "random"]
@@ -18,6 +19,7 @@ class Options:
     units: Units | None = None
     up: tuple[float, float, float] | None = None
     base: str | None = None
+    rules: tuple[Wish, ...] = ()  # besides those of the settings file
     tolerance: float | None = None  # metres
     time_limit: float = 120.0  # seconds
     seed: int = 0

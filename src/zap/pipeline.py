@@ -13,6 +13,7 @@ from zap.assembly.folder import require_writable, write_plan
 from zap.assembly.model import Assembly
 from zap.assembly.plan import Effort, Plan
 from zap.assembly.read import read_assembly, read_kit
+from zap.assembly.read.steered import steered
 from zap.assembly.userfile import suggest
 from zap.cell.load import load_cell
 from zap.confirmation import confirmed
@@ -114,14 +115,16 @@ def _read_assembled(source: str, options: Options, deadline: Deadline) -> Assemb
             f"{source}: the parts lie through one another in a pile, not in their assembled "
             "places. Pass --loose to work out where they go."
         )
-    return recognised(_amended(assembly, source, options))
+    return steered(recognised(_amended(assembly, source, options)), options.rules)
 
 
 def _infer(source: str, options: Options, deadline: Deadline) -> "Inferred":
     from zap.loose.stage import put_together  # slow to import
 
     kit = read_kit(source, options.units, deadline)
-    kit = replace(kit, assembly=recognised(_amended(kit.assembly, source, options)))
+    kit = replace(
+        kit, assembly=steered(recognised(_amended(kit.assembly, source, options)), options.rules)
+    )
     return put_together(kit, options, deadline)
 
 

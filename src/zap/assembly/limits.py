@@ -4,6 +4,7 @@ from zap.assembly.model import Part
 
 MAX_OVERLAP = 0.001  # metres: a deeper overlap that is no fit needs an assumption
 START_CLEARANCE = 0.02  # of size, between the convex hulls where a path starts
+DIRECTION_ERROR = 0.0873  # radians (5°): how far a path may be from a wanted direction
 MAX_HELD = 2  # in a stable plan
 THREAD_HOLE, SHAFT_HOLE = 0.7, 0.9  # the least share of its diameter that a fit's hole has
 THREADED_KINDS = ("screw", "insert")

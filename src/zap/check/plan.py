@@ -9,6 +9,7 @@ from zap.check.assembled import connection_faults, gap_faults, interference_faul
 from zap.check.assumptions import false_assumptions
 from zap.check.holds import Holds
 from zap.check.result import Fault, Result
+from zap.check.rules import rule_faults
 from zap.check.scene import Scene, judged_tolerance
 from zap.check.steps import step_faults
 from zap.check.structure import structure_faults
@@ -22,7 +23,7 @@ def check_plan(plan: Plan, deadline: Deadline | None = None, cell: Cell | None =
     if faults := tuple(structure_faults(plan)):
         return Result(faults)
     deadline = deadline or Deadline()
-    faults = tuple(_faults(Scene(plan, deadline)))
+    faults = (*rule_faults(plan), *_faults(Scene(plan, deadline)))
     if plan.level == "robot-ready" and plan.steps:
         from zap.robot.planning.verify import robot_faults  # slow to import
 

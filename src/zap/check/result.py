@@ -8,6 +8,8 @@ from zap.arrays import Vector
 Claim = Literal[
     "structure",
     "assumption",
+    "operations",
+    "rule",
     "contact_gap",
     "interference",
     "overlap",
@@ -18,6 +20,7 @@ Claim = Literal[
     "path",
     "connection",
     "gravity",
+    "tool",
     "robot",
 ]
 

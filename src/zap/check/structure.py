@@ -7,9 +7,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from zap.assembly.limits import MAX_HELD
 from zap.assembly.plan import Join, Plan, joins
 from zap.check.assumptions import malformed_assumptions
+from zap.check.operations import operation_faults
 from zap.check.result import Fault
 
 _ROUNDING = 1e-5
@@ -22,6 +22,7 @@ def structure_faults(plan: Plan) -> Iterator[Fault]:
     if not plan.complete:
         return
     yield from malformed_assumptions(plan)
+    yield from operation_faults(plan)
     for index, join in enumerate(joins(plan.steps, plan.assembly.done)):
         for reason in (*_step_reasons(plan, join), *_path_reasons(plan, join)):
             yield Fault("structure", reason, (join.step.part, join.step.onto), index)
@@ -69,8 +70,6 @@ def _step_reasons(plan: Plan, join: Join) -> Iterator[str]:
         yield f"{min(stray)!r} is held but is no part of this work"
     if stray := set(step.carry) - join.moving:
         yield f"{min(stray)!r} is carried but does not move"
-    if plan.level != "sequenced" and len(set(step.hold)) > MAX_HELD:
-        yield f"{len(step.hold)} parts are held, but a {plan.level} plan may hold {MAX_HELD}"
     if base in join.moving | join.still and step.onto != base:
         yield f"the base was fixed as {base!r}, but {step.onto!r} is clamped"
     if up and base in join.still and not np.allclose(step.up, up, atol=_ROUNDING):

@@ -9,6 +9,7 @@ from zap.options import Options, ProposerName, Units
 
 def add_options(parser: argparse.ArgumentParser) -> None:
     """Each flag is stored under the name of its field in `Options`."""
+    parser.set_defaults(rules=None)  # they come from the settings file
     add = parser.add_argument
     add("--goal", metavar="TEXT", help="what the product is, in words, for a model")
     add("--units", choices=get_args(Units), help="the source's unit of length")

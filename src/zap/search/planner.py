@@ -3,6 +3,7 @@
 import time
 from dataclasses import replace
 
+from zap.assembly.kept import with_unmet
 from zap.assembly.limits import default_tolerance
 from zap.assembly.model import Assembly
 from zap.assembly.operations import organised
@@ -81,7 +82,7 @@ def _solve(assembly: Assembly, actors: Actors, options: Options, survey: Survey 
             return plan
         note = _UNFINISHED if all(ida.confirmed for ida in searches) else _UNSIMULATED
         plan = replace(plan, notes=(*plan.notes, note))
-    return _planned(plan, searches, actors.tree)
+    return with_unmet(_planned(plan, searches, actors.tree), survey.unmet if survey else ())
 
 
 def _planned(plan: Plan, searches: list[Ida], tree: Tree) -> Plan:

@@ -5,6 +5,7 @@ from typing import Protocol
 
 from zap.assembly.assumption import Assumption
 from zap.assembly.plan import Blocked, Connection, Interference, Rejection, Stance, Step
+from zap.assembly.rules import Unmet
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,7 @@ class Survey:
     notes: tuple[str, ...] = ()
     connections: tuple[Connection, ...] = ()
     assumptions: tuple[Assumption, ...] = ()
+    unmet: tuple[Unmet, ...] = ()  # the soft wishes that no order keeps
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from zap.arrays import Vector, as_vector, unit
 from zap.assembly.merge import merged
 from zap.assembly.model import DEFAULT_FRICTION, Assembly, Part
 from zap.assembly.read.flatten import COPY_MARK
+from zap.assembly.read.rules import RuleSettings, rules_of
 from zap.assembly.userfile import suggest
 from zap.errors import InputError
 from zap.options import Units
@@ -41,7 +42,7 @@ class Pin:
 
 
 @dataclass(frozen=True)
-class Settings:
+class Settings(RuleSettings):
     """The file's keys. A pattern is a part's name, a subassembly's name or a glob."""
 
     units: Units | None = None
@@ -97,6 +98,7 @@ def apply_settings(name: str, parts: Sequence[Part], settings: Settings) -> Asse
         up=as_vector(unit(np.array(settings.up))) if settings.up else None,
         base=selector.one(settings.base, "base") if settings.base else None,
         friction=settings.friction,
+        rules=rules_of(settings, selector.members),
         joints=tuple(
             dict.fromkeys(p for j in settings.joints for p in selector.pairs(j, "joints"))
         ),
