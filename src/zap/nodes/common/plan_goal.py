@@ -31,7 +31,8 @@ class PlanGoal:
         defaults = replace(defaults, robot=cameras)
         if goal.model == NO_MODEL:
             defaults = replace(defaults, parser_model=None)
-        given = {f.name: _option(goal, f.name, getattr(defaults, f.name)) for f in fields(Options)}
+        names = (f.name for f in fields(Options) if hasattr(goal, f.name))
+        given = {name: _option(goal, name, getattr(defaults, name)) for name in names}
         cell = goal.cell or self.cell
         given["cell"] = cell if given["robot"] else None
         folder = user_path(goal.out or self.folder / plan_id)
