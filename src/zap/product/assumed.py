@@ -75,5 +75,6 @@ def _renamed(assembly: Assembly, renamed: Renaming) -> Assembly:
         joints=tuple(dict.fromkeys(joints)),
         flex=tuple(flex),
         done=names(assembly.done),
+        rules=assembly.rules.renamed(renamed),
         hints=tuple(replace(hint, parts=names(hint.parts)) for hint in assembly.hints),
     )
