@@ -15,6 +15,7 @@ LAYERS = [
     {"geometry"},
     {"product"},
     {"disassembly", "stability"},
+    {"assume"},
     {"cell", "twin"},
     {"perception"},
     {"robot", "sim", "check"},

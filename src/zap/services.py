@@ -1,6 +1,7 @@
 """The parser, the proposer and the verifier that the pipeline calls, here or in other nodes."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Protocol
 
 from zap.assembly.model import Assembly
@@ -81,5 +82,5 @@ class LocalServices:
         if self.problem.cell:
             from zap.robot.planning.handling import RobotHandling
 
-            handling = RobotHandling(assembly, self.problem.cell, deadline)
+            handling = partial(RobotHandling, cell=self.problem.cell, deadline=deadline)
         return Twin(assembly, self.problem.options.tolerance, deadline, handling)

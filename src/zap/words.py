@@ -1,5 +1,6 @@
 """Small pieces of the sentences that users read."""
 
+import math
 from collections.abc import Sequence
 
 
@@ -15,3 +16,9 @@ def counted(count: int, noun: str) -> str:
 
 def millimetres(metres: float) -> str:
     return f"{float(f'{metres * 1000:.3g}'):g} mm"
+
+
+def rounded_up(metres: float) -> float:
+    """To two digits, so that a length is the same wherever it is shown or typed."""
+    step = 10.0 ** (math.floor(math.log10(metres)) - 1)
+    return float(f"{math.ceil(metres / step - 0.01) * step:.2g}")

@@ -1,7 +1,6 @@
 """Each kind of motion that is not one straight move, on a design with a known answer."""
 
 import itertools
-import re
 from dataclasses import replace
 
 import numpy as np
@@ -133,19 +132,15 @@ def test_a_subassembly_is_built_when_single_parts_cannot_go_in(seed):
     assert [len(join.moving) for join in joins(plan.steps)] == [1, 1, 3]
 
 
-def test_a_snap_fit_is_refused_with_the_line_that_accepts_it():
+def test_a_snap_fit_is_assumed_to_flex_until_the_user_declares_it():
     stud = rod(20, 0, 5) + rod(5, 4, 16) + rod(5.5, 10, 13)
     assembly = assemble({"stud": stud, "clip": rod(10, 5, 10) - rod(5.05, 4, 11)})
     plan = solve(assembly)
-    assert plan.status == "no_plan"
-    depth = float(re.search(r"interfere by about ([\d.]+) mm", plan.blocked.reason)[1])
-    assert depth == pytest.approx(0.45, abs=0.06)
-    overlap = float(
-        re.search(r'parts: \["clip", "stud"\], overlap: ([\d.]+)', plan.blocked.reason)[1]
-    )
-    accepted = solve(replace(assembly, flex=(("clip", "stud", overlap / 1000),)))
-    assert accepted.status == "planned"
-    assert accepted.tolerance == plan.tolerance
+    (flex,) = plan.assumptions
+    assert (plan.status, flex.kind, flex.parts) == ("conditional", "flex", ("clip", "stud"))
+    assert flex.depth == pytest.approx(0.00045, abs=0.00006)
+    declared = solve(replace(assembly, flex=(("clip", "stud", flex.depth),)))
+    assert (declared.status, declared.tolerance) == ("planned", plan.tolerance)
 
 
 def gear(hand, phase):
@@ -171,11 +166,10 @@ def test_a_gearbox_with_bearings_keys_a_circlip_and_helical_gears_out_of_phase()
         solids |= {f"{name}_{kind}": solid.translate((x, 0, 0)) for kind, solid in parts.items()}
     solids["circlip"] = rod(6.5, 20, 21.4) - rod(3.52, 19, 22) - box(0, 7, -1.5, 1.5, 19, 22)
     assembly = assemble({"housing": housing, **solids}, 7)
-    refused = solve(assembly)
-    assert set(refused.blocked.parts) == {"circlip", "input_shaft"}
-    overlap = float(re.search(r"overlap: ([\d.]+)", refused.blocked.reason)[1]) / 1000
-    plan = solve(replace(assembly, flex=(("circlip", "input_shaft", overlap),)))
-    assert plan.status == "planned"
+    plan = solve(assembly)
+    assert [(each.kind, each.parts) for each in plan.assumptions] == [
+        ("flex", ("circlip", "input_shaft"))
+    ]
     assert ("input_gear", "output_gear") in [found.parts for found in plan.interferences]
 
 

@@ -182,12 +182,10 @@ def foiled():
 
 @pytest.mark.parametrize("seed", [0, 1])
 @pytest.mark.parametrize("solids", [caged, linked, foiled])
-def test_parts_that_touch_but_have_no_path_get_no_plan(solids, seed):
+def test_parts_that_touch_but_have_no_path_need_an_assumption(solids, seed):
     plan = solve(assemble(solids(), seed))
-    assert (plan.status, plan.steps, plan.blocked.kind) == ("no_plan", (), "path")
-    assert set(plan.blocked.parts) == set(solids())
-    assert {rejection.part for rejection in plan.blocked.rejections} == set(solids())
-    assert all(r.others and r.point and r.path for r in plan.blocked.rejections)
+    assert plan.status == "conditional"
+    assert [set(each.parts) for each in plan.assumptions] == [set(solids())]
 
 
 def test_only_the_smallest_stuck_group_is_named():
@@ -198,7 +196,7 @@ def test_only_the_smallest_stuck_group_is_named():
         "top": box(0, 30, 0, 30, 30, 35),
     }
     plan = solve(assemble({**solids, "core": box(10, 20, 10, 20, 10, 20)}))
-    assert plan.blocked.parts == ("shell", "core")
+    assert [(each.kind, each.parts) for each in plan.assumptions] == [("clash", ("shell", "core"))]
 
 
 def test_the_contact_gap_never_grows():
@@ -206,9 +204,9 @@ def test_the_contact_gap_never_grows():
         return assemble({"low": box(0, 900, 0, 50, 0, 10), "high": box(0, 50, 0, 50, 10 + gap, 30)})
 
     assert solve(stacked(0.45)).status == "planned"
-    blocked = solve(stacked(0.6)).blocked
-    assert (blocked.kind, blocked.parts) == ("connection", ("high",))
-    assert "high floats: high is 0.6 mm from low" in blocked.reason
+    (gap,) = solve(stacked(0.6)).assumptions
+    assert (gap.kind, gap.parts, gap.depth) == ("gap", ("high", "low"), 0.0006)
+    assert "high floats" in gap.reason
 
 
 def test_running_out_of_time_is_not_called_no_plan():

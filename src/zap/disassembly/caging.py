@@ -55,11 +55,7 @@ def _stays_in(pairs: list[Pair], centre: Floats, radius: float, corners: Floats)
 
 def _inscribed(solid: Solid) -> tuple[Floats, float]:
     """About the largest ball within the part."""
-    points, faces = (column[:: len(column) // 200 + 1] for column in solid.samples)
-    inward = -solid.surface.normals[faces]
-    walls = solid.surface.cast(points + 0.1 * solid.tolerance * inward, inward)
-    middles = points + np.where(np.isfinite(walls), walls / 2, 0.0)[:, None] * inward
-    middles = np.concatenate([solid.bulk.centre[None], middles])
+    middles = np.concatenate([solid.bulk.centre[None], solid.interior[0]])
     depths = solid.surface.depths(middles)
     return middles[depths.argmax()], float(depths.max())
 

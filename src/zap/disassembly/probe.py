@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from zap.arrays import Bools, Floats, norm, thinned
-from zap.assembly.pose import IDENTITY, Pose
+from zap.assembly.pose import Pose
 from zap.geometry.collide import ray_reach
 from zap.geometry.motion import Motion, reversed_leg
 from zap.geometry.pair import Pair
@@ -91,13 +91,12 @@ class RayProbe:
         """The true test. From then on the rays also probe the place where it failed."""
         for index, pair in enumerate(self.pairs):
             if hit := pair.hit(motion):
-                self._learn(2 * index, hit.point, hit.pose)
+                if not hit.mating:
+                    self._learn(2 * index, hit.point, hit.pose)
                 return False
         return True
 
     def _learn(self, index: int, point: Floats, pose: Pose) -> None:
-        if pose == IDENTITY:
-            return  # it is within a mating region, where the surfaces cross anyway
         cloud = point + np.random.default_rng(0).normal(0, 2 * self.solid.tolerance, (12, 3))
         own, other = self._sides[index : index + 2]
         on_own = other.target.nearest(pose.inverse().apply(cloud)).point

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from zap.arrays import Bools, Floats, norm
+from zap.arrays import Bools, Floats, norm, unit
 from zap.geometry.boxes import boxes_of
 
 
@@ -19,6 +19,11 @@ class Ball(NamedTuple):
         for step in range(2, 60):
             centre = centre + (points[norm(points - centre).argmax()] - centre) / step
         return cls(centre, float(norm(points - centre).max()) + margin)
+
+    def reaching(self, point: Floats) -> "Ball":
+        """The smallest ball round this one and the point."""
+        beyond = max(float(norm(point - self.centre)) - self.radius, 0.0) / 2
+        return Ball(self.centre + beyond * unit(point - self.centre), self.radius + beyond)
 
     def holds(self, points: Floats) -> Bools:
         return norm(points - self.centre) <= self.radius

@@ -20,6 +20,12 @@ class Hit(NamedTuple):
 
     point: Floats
     pose: Pose
+    mating: bool = False  # within a mating region, where the surfaces cross anyway
+
+    @property
+    def on_first(self) -> Floats:
+        """The moving part's point, where it is when assembled."""
+        return self.pose.inverse().apply(self.point)
 
 
 class Sweeper(NamedTuple):
@@ -71,11 +77,19 @@ class Sweeper(NamedTuple):
         first = met.travel.argmin()
         a, b = moving[met.moving[first]], still[met.still[first]]
         a = a + np.array([0, 0, met.travel[first]])
-        low, high = (
-            np.maximum(a.min(axis=0), b.min(axis=0)),
-            np.minimum(a.max(axis=0), b.max(axis=0)),
-        )
-        return (low + high) / 2, float(met.travel[first])
+        return _meeting_point(a, b), float(met.travel[first])
+
+
+def _meeting_point(a: Floats, b: Floats) -> Floats:
+    """Of two triangles that touch: where their edges, corners and faces come closest."""
+    shares = np.linspace(0, 1, 33)[:, None, None]
+    rims = [(t + shares * (t[[1, 2, 0]] - t)).reshape(-1, 3) for t in (a, b)]
+    found = [
+        Surface.of_triangles(t[None], False).nearest(rim)
+        for t, rim in zip((b, a), rims, strict=True)
+    ]
+    best = min(found, key=lambda nearest: nearest.distance.min())
+    return np.asarray(best.point[best.distance.argmin()])
 
 
 def frame_along(direction: Floats, axes: Floats) -> Floats:

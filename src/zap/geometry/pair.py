@@ -50,13 +50,10 @@ class Pair:
         """Whether, and about where, the motion collides."""
         allowed = [allowance for allowance in self.allowances if allowance.covers(motion)]
         if self.overlap and not allowed:
-            return Hit(self.overlap.point, IDENTITY)
+            return Hit(self.overlap.point, IDENTITY, mating=True)
         for passage, probes, depths in self.intrusions(motion) if allowed else ():
             if (deep := next(passage.too_deep(probes, depths), None)) is not None:
-                points = probes.points[deep[:1]]
-                if passage.other is self.second:
-                    points = passage.hits(passage.sunk(probes.only(deep[:1])))
-                return Hit(points[0], IDENTITY)
+                return self._located(passage, probes.only(deep[:1]))
         return next(filter(None, (each.along(motion) for each in self._sweepers(allowed))), None)
 
     def blocks(self, motion: Motion) -> bool:
@@ -100,6 +97,12 @@ class Pair:
     def depth(self) -> float:
         """The penetration allowed wherever the parts mate."""
         return max((each.depth for each in self.allowances if not each.ball), default=0.0)
+
+    def _located(self, passage: Passage, probe: Probes) -> Hit:
+        """The shift between the two parts' points stands in for the pose."""
+        own, met = probe.points[0], passage.hits(passage.sunk(probe))[0]
+        ours, theirs = (own, met) if passage.other is self.second else (met, own)
+        return Hit(theirs, IDENTITY.shifted(theirs - ours), mating=True)
 
     def _sweepers(self, allowed: list[Allowance]) -> Iterator[Sweeper]:
         """Between them they sweep every two triangles that share no mating region."""

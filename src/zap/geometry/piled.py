@@ -29,11 +29,14 @@ def is_piled(parts: Sequence[Part]) -> bool:
         return False  # it may be a nail in a board
     surfaces = [Surface(p.placed.vertices, p.mesh.faces, False) for p in parts[:_MOST_PARTS]]
     clashing: set[int] = set()
+    guests: set[int] = set()
     for index, middles in enumerate(map(_middles, surfaces)):
         for other, surface in enumerate(surfaces):
             if other != index and len(middles) and surface.contains(middles).sum() > 1:
                 clashing |= {index, other}
-    return len(clashing) > 0.7 * len(surfaces)
+                guests.add(index)
+    # One part that runs through all the others is a nail.
+    return len(clashing) > 0.7 * len(surfaces) and (len(guests) > 1 or len(parts) == 2)
 
 
 def _middles(surface: Surface) -> Floats:

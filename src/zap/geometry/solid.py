@@ -14,11 +14,12 @@ from zap.geometry.axes import dominant_axes, natural_frame, principal_axes
 from zap.geometry.boxes import spatial_order
 from zap.geometry.collide import probe_points
 from zap.geometry.erosion import erode
-from zap.geometry.samples import Samples, opposite_faces, sample
+from zap.geometry.samples import Samples, on_faces, opposite_faces, sample
 from zap.geometry.surface import Surface
 
 MARGIN_SHARE = 0.45  # of the tolerance, for each part; the rest is for curved paths' rounding
 
+_INTERIOR = 300
 _CREASE = np.cos(np.radians(30))
 
 
@@ -79,6 +80,15 @@ class Solid:
     def probes(self) -> Floats:
         """Points on the eroded mesh to cast rays from."""
         return probe_points(self.eroded, 400)
+
+    @cached_property
+    def interior(self) -> tuple[Floats, Floats]:
+        """Points half way through the part's walls, and how deep inside each is."""
+        points, faces = on_faces(self.surface, float(np.sqrt(self.surface.areas.sum() / _INTERIOR)))
+        inward = -self.surface.normals[faces]
+        walls = self.surface.cast(points + 0.1 * self.tolerance * inward, inward)
+        middles = points + np.where(np.isfinite(walls), walls / 2, 0.0)[:, None] * inward
+        return middles, np.where(np.isfinite(walls), self.surface.nearest(middles).distance, 0.0)
 
     @cached_property
     def patches(self) -> Ints:

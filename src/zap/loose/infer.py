@@ -139,9 +139,13 @@ def _assembled(loose: Assembly, parts: dict[str, Posed]) -> Assembly:
 def _has_order(assembly: Assembly, options: Options, deadline: Deadline) -> bool:
     """By IDA's look-ahead, which tells whether any order has free paths."""
     try:
-        return not Twin(assembly, options.tolerance, deadline).survey().blocked
-    except InputError:  # a part touches nothing
+        survey = Twin(assembly, options.tolerance, deadline).survey()
+    except InputError:  # the parts touch nothing
         return False
+    doubtful = (
+        each.kind not in ("joint", "tool") and not each.accepted for each in survey.assumptions
+    )
+    return not (survey.blocked or any(doubtful))
 
 
 def _doubts(kept: list[Candidate], refused: list[Candidate], thorough: bool) -> Iterator[str]:

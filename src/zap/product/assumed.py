@@ -15,21 +15,19 @@ Renaming = Mapping[str, str | None]  # None for a part that is omitted
 
 def assumed(assembly: Assembly, assumptions: Iterable[Assumption]) -> Assembly:
     """A bought unit bears the name of its first member, and its subassembly's as its label."""
-    parts, renamed = {part.name: part for part in assembly.parts}, dict[str, str | None]()
     for each in assumptions:
-        members = [parts[name] for name in each.parts if name in parts]
-        if each.kind not in ("bought", "omit") or not members:
-            continue
-        unit = _unit(members) if each.kind == "bought" else None
-        for member in members:
-            renamed[member.name] = unit and unit.name
-            if unit and member.name == unit.name:
-                parts[unit.name] = _sharing(unit, parts.values())
-            else:
-                del parts[member.name]
-    return (
-        _renamed(replace(assembly, parts=tuple(parts.values())), renamed) if renamed else assembly
-    )
+        members = [assembly.part(name) for name in each.parts if name in assembly.names]
+        if each.kind in ("bought", "omit") and members:
+            unit = _sharing(_unit(members), assembly.parts) if each.kind == "bought" else None
+            assembly = _replaced(assembly, members, unit)
+    return assembly
+
+
+def _replaced(assembly: Assembly, members: list[Part], unit: Part | None) -> Assembly:
+    renamed = {member.name: unit.name if unit else None for member in members}
+    parts = (unit if part is members[0] else part for part in assembly.parts)
+    kept = tuple(part for part in parts if part and (part is unit or part.name not in renamed))
+    return _renamed(replace(assembly, parts=kept), renamed)
 
 
 def common_parents(parts: Iterable[Part]) -> tuple[str, ...]:

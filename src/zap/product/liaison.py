@@ -1,6 +1,6 @@
 """How two parts that touch are joined. Each pair is classified here, once."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -25,6 +25,7 @@ class Clash:
 
     depth: float
     point: Floats
+    shared: tuple[float, float]  # how much of each part's bulk is in the other
     duplicate: bool = False
 
 
@@ -46,6 +47,15 @@ class Liaison:
 
 def classify(solids: Solids, i: int, j: int, gap: float) -> Liaison | None:
     """None if the two are further apart than `gap`."""
+    key = solids[i], solids[j], gap
+    if key not in solids.known:
+        solids.deadline.check()
+        solids.known[key] = _classify(solids, i, j, gap)
+    liaison: Liaison | None = solids.known[key]
+    return liaison
+
+
+def _classify(solids: Solids, i: int, j: int, gap: float) -> Liaison | None:
     first, second = solids[i], solids[j]
     contact = find_contact(first, second, gap)
     # Each mesh is eroded by half a tolerance, so boxes that merely touch need no closer look.
@@ -54,17 +64,21 @@ def classify(solids: Solids, i: int, j: int, gap: float) -> Liaison | None:
     if contact.distance > gap and not overlap:
         return None
     if overlap and _coincide(first, second):
-        twice = Clash(first.box.sides.min() / 2, first.bulk.centre, duplicate=True)
+        twice = Clash(first.box.sides.min() / 2, first.bulk.centre, (1.0, 1.0), duplicate=True)
         return Liaison("contact", contact, overlap=overlap, clash=twice)
     fits = find_fits(solids.assembly.parts[i], solids.assembly.parts[j]) if close else ()
     kinds = {fit.kind for fit in fits}
     kind: ConnectionKind = next((kind for kind in _FIRMEST if kind in kinds), "contact")
     tight = tuple(fit for fit in fits if fit.screws or (overlap and _is_tight(fit, overlap)))
-    allowances, clash = (
-        _allowances(first, second, tight, overlap),
-        _clash(tight, overlap, first.tolerance),
-    )
+    allowances = _allowances(first, second, tight, overlap)
+    clash = _clash(first, second, tight, overlap) if overlap else None
     return Liaison(kind, contact, fits, overlap, allowances, clash)
+
+
+def across_gap(solids: Solids, i: int, j: int, distance: float) -> Liaison:
+    """For two parts that are taken to touch, though they are drawn `distance` apart."""
+    points = find_contact(solids[i], solids[j], distance + solids.gap(i, j)).points
+    return Liaison("contact", Contact(0.0, replace(points, gaps=points.gaps - distance)))
 
 
 def kept_depth(depth: float, tolerance: float) -> float:
@@ -98,15 +112,21 @@ def _is_tight(fit: Fit, overlap: Overlap) -> bool:
     return walls_cross and bool(fit.explains(points, 0.0).any())
 
 
-def _clash(fits: tuple[Fit, ...], overlap: Overlap | None, tolerance: float) -> Clash | None:
-    limit = max(MAX_OVERLAP + 0.01 * tolerance, tolerance)
-    if not overlap or overlap.depth <= limit:
-        return None
-    points = np.concatenate([side.points for side in overlap.buried])
-    depths = np.concatenate([side.depths for side in overlap.buried])
+def _clash(first: Solid, second: Solid, fits: tuple[Fit, ...], overlap: Overlap) -> Clash | None:
+    places, shared = [(side.points, side.depths) for side in overlap.buried], []
+    # Surfaces that lie on each other show no depth, so points within the walls count too.
+    for own, other in ((first, second), (second, first)):
+        points, depths = own.interior
+        near = other.box.distance(points) < 0
+        inside = other.surface.depths(points[near])
+        places.append((points[near], np.minimum(inside, depths[near])))
+        shared.append(float(depths[near] @ (inside > 0) / max(depths.sum(), 1e-12)))
+    points, depths = map(np.concatenate, zip(*places, strict=True))
     for fit in fits:
-        depths = depths * ~fit.explains(points, tolerance)
-    return Clash(float(depths.max()), points[depths.argmax()]) if depths.max() > limit else None
+        depths = depths * ~fit.explains(points, first.tolerance)
+    if depths.max(initial=0.0) <= max(MAX_OVERLAP + 0.01 * first.tolerance, first.tolerance):
+        return None
+    return Clash(float(depths.max()), points[depths.argmax()], (shared[0], shared[1]))
 
 
 def _coincide(first: Solid, second: Solid) -> bool:

@@ -9,12 +9,11 @@ import numpy as np
 from zap.arrays import as_vector
 from zap.assembly.assumption import Assumption
 from zap.assembly.plan import Connection, Interference
-from zap.bitsets import around, members
+from zap.bitsets import around, mask_of, members
 from zap.geometry.allowance import Allowance
-from zap.geometry.ball import Ball
 from zap.geometry.contacts import Points
 from zap.geometry.pair import Pair
-from zap.product.liaison import Liaison, classify
+from zap.product.liaison import Liaison, across_gap, classify
 from zap.product.solids import Link, Solids
 
 
@@ -25,6 +24,8 @@ class LiaisonGraph:
     solids: Solids
     liaisons: Mapping[Link, Liaison]
     assumptions: tuple[Assumption, ...] = ()
+    # What each assumption allows its pair, whose first part is the assumption's first.
+    excused: Mapping[Assumption, tuple[Allowance, ...]] = field(default_factory=dict)
     _pairs: dict[tuple[int, int], Pair] = field(default_factory=dict)
 
     @classmethod
@@ -33,20 +34,31 @@ class LiaisonGraph:
         declared = set(map(solids.link, solids.assembly.joints))
         liaisons = {}
         for i, j in np.argwhere(np.triu(near, 1)).tolist():
-            solids.deadline.check()
             if liaison := classify(solids, i, j, solids.gap(i, j)):
                 liaisons[i, j] = (
                     replace(liaison, kind="declared") if (i, j) in declared else liaison
                 )
         return cls(solids, liaisons)
 
-    def assuming(self, assumption: Assumption) -> "LiaisonGraph":
-        """With a `flex` or a `clash` taken for granted."""
-        link, liaisons = self.solids.link(assumption.parts), dict(self.liaisons)
-        if link in liaisons:
-            liaisons[link] = replace(liaisons[link], clash=None)
-        pairs = {key: pair for key, pair in self._pairs.items() if set(key) != set(link)}
-        return LiaisonGraph(self.solids, liaisons, (*self.assumptions, assumption), pairs)
+    def assuming(
+        self, assumption: Assumption, allowances: tuple[Allowance, ...] = ()
+    ) -> "LiaisonGraph":
+        liaisons = dict(self.liaisons)
+        if assumption.kind == "gap":
+            link = self.solids.link(assumption.parts)
+            liaisons[link] = across_gap(self.solids, *link, assumption.depth or 0.0)
+        elif assumption.kind == "joint":
+            link = self.solids.link(assumption.parts)
+            liaisons[link] = replace(liaisons[link], kind="declared")
+        excused = {**self.excused, assumption: allowances} if allowances else self.excused
+        made = (*self.assumptions, assumption)
+        return LiaisonGraph(self.solids, liaisons, made, excused, self._other_pairs(assumption))
+
+    def without(self, excuse: Assumption) -> "LiaisonGraph":
+        """With a `flex` or a `clash` taken back."""
+        made = tuple(each for each in self.assumptions if each != excuse)
+        excused = {each: allowed for each, allowed in self.excused.items() if each != excuse}
+        return LiaisonGraph(self.solids, self.liaisons, made, excused, self._other_pairs(excuse))
 
     @cached_property
     def neighbours(self) -> list[int]:
@@ -116,20 +128,13 @@ class LiaisonGraph:
     def _new_pair(self, i: int, j: int) -> Pair:
         solids, liaison = self.solids, self.liaisons.get((i, j))
         allowances = [*liaison.allowances] if liaison else []
-        for assumption in self.assumptions:
-            if assumption.kind in ("flex", "clash") and solids.link(assumption.parts) == (i, j):
-                allowances.append(self._excused(assumption))
+        for assumption, allowed in self.excused.items():
+            if solids.link(assumption.parts) == (i, j):
+                in_order = assumption.parts[0] == solids.names[i]
+                allowances += allowed if in_order else [each.flipped() for each in allowed]
         overlap = liaison.overlap if liaison else None
         return Pair(solids[i], solids[j], solids.deadline, overlap, tuple(allowances))
 
-    def _excused(self, assumption: Assumption) -> Allowance:
-        assert assumption.point and assumption.radius
-        own, other = (self.solids.index[name] for name in assumption.parts)
-        ball = Ball(np.array(assumption.point), assumption.radius)
-        faces = (
-            ball.may_reach(self.solids[own].surface.triangles),
-            np.ones(len(self.solids[other].surface.faces), bool),
-        )
-        depth = assumption.depth or 0.0 if assumption.kind == "flex" else np.inf
-        allowance = Allowance(faces, depth, ball=ball)
-        return allowance if own < other else allowance.flipped()
+    def _other_pairs(self, assumption: Assumption) -> dict[tuple[int, int], Pair]:
+        named = self.solids.mask(assumption.parts)
+        return {key: pair for key, pair in self._pairs.items() if mask_of(key) != named}

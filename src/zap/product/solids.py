@@ -1,11 +1,12 @@
 """The parts in their assembled places, by index. A set of them is a bit mask."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 
 from zap.arrays import Floats
-from zap.assembly.limits import contact_gap
+from zap.assembly.limits import contact_gap, default_tolerance
 from zap.assembly.model import Assembly
 from zap.bitsets import mask_of, members
 from zap.deadline import Deadline
@@ -15,19 +16,42 @@ Link = tuple[int, int]  # two part indices, the lower first
 
 
 class Solids:
-    def __init__(self, assembly: Assembly, tolerance: float, deadline: Deadline) -> None:
-        self.assembly, self.tolerance, self.deadline = assembly, tolerance, deadline
+    def __init__(
+        self,
+        assembly: Assembly,
+        tolerance: float | None,
+        deadline: Deadline,
+        earlier: "Solids | None" = None,
+    ) -> None:
+        """What `earlier` has worked out about the same parts is used again."""
+        self.assembly, self._given, self.deadline = assembly, tolerance, deadline
         self.names, self.size = assembly.names, assembly.size
+        # A hair under the format's limit, so that single-precision meshes cannot tip it over.
+        self.tolerance = tolerance or default_tolerance(self.size * (1 - 1e-4))
         self.index = {name: index for index, name in enumerate(self.names)}
         self.everything = (1 << len(self.names)) - 1
-        self.all: list[Solid] = []
+        usable = earlier and earlier.tolerance == self.tolerance
+        self.known: dict[Any, Any] = earlier.known if earlier and usable else {}
         for part in assembly.parts:
             deadline.check()
-            self.all.append(Solid(part.placed, tolerance))
+            if part not in self.known:
+                self.known[part] = Solid(part.placed, self.tolerance)
+        self.all: list[Solid] = [self.known[part] for part in assembly.parts]
         # Each part's contact gap with the table. A pair has the lesser of its two.
         self.gaps = np.array([contact_gap(s.box.sides.max(), self.size) for s in self.all])
         self.separation = _box_separation(self.all)
         self._spans: dict[tuple[int, bytes], tuple[float, float]] = {}
+
+    def changed(self, assembly: Assembly) -> "Solids":
+        return Solids(assembly, self._given, self.deadline, self)
+
+    def only(self, parts: int) -> "Solids":
+        """Some of the parts, numbered anew, with the whole product's tolerance and gaps."""
+        chosen = list(members(parts))
+        alone = Assembly(self.assembly.name, tuple(self.assembly.parts[i] for i in chosen))
+        solids = Solids(alone, self.tolerance, self.deadline, self)
+        solids.gaps = self.gaps[chosen]
+        return solids
 
     def __getitem__(self, index: int) -> Solid:
         return self.all[index]

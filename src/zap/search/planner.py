@@ -10,6 +10,7 @@ from zap.assembly.operations import organised
 from zap.assembly.plan import Blocked, Effort, Level, Plan, Status
 from zap.errors import OutOfTime
 from zap.options import Options
+from zap.product.assumed import assumed
 from zap.search import strategy
 from zap.search.ida import Actors, Ida, Node
 from zap.search.proposer import Proposer
@@ -51,7 +52,7 @@ def out_of_budget(assembly: Assembly, options: Options) -> Plan:
 def surveyed(assembly: Assembly, survey: Survey, options: Options) -> Plan:
     """The answer until a step has been tried."""
     return replace(
-        out_of_budget(assembly, options),
+        out_of_budget(assumed(assembly, survey.assumptions), options),
         tolerance=survey.tolerance,
         contact_gap=survey.contact_gap,
         interferences=survey.interferences,

@@ -91,14 +91,14 @@ class Explainer:
         reason = "The base and up are fixed, so the work cannot be turned."
         return Rejection("table", self.lead(piece), (), reason, self.centre(piece))
 
-    def interlocked(self, parts: int, advice: str) -> Blocked:
+    def interlocked(self, parts: int) -> Blocked:
         rejections = [
             self.collision(part, parts & ~part, motion)
             for part in singles(parts)
             for motion in self._blocking.motions(part)[:_PATHS_SHOWN]
         ]
         names = self._solids.named(parts)
-        reason = f"No motion was found that puts {listing(names)} together. {advice}".strip()
+        reason = f"No motion was found that puts {listing(names)} together."
         return Blocked("path", names, reason, tuple(rejections))
 
     def rationale(self, piece: int, work: int, later: int, motion: Motion, up: Vector) -> str:

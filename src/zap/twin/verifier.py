@@ -1,17 +1,15 @@
 """The digital twin: the verdict on each step that IDA proposes."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
 
-from zap.assembly.limits import default_tolerance
 from zap.assembly.model import Assembly
 from zap.assembly.plan import Blocked, Rejection, Step
 from zap.bitsets import components
 from zap.deadline import Deadline
-from zap.disassembly.blocking import Blocking
 from zap.disassembly.groups import divide
 from zap.product.liaisons import LiaisonGraph
-from zap.product.solids import Solids
 from zap.twin.checks import judge_base, judge_step
 from zap.twin.model import Build, Model
 from zap.twin.obstacles import clear_obstacles
@@ -30,18 +28,17 @@ class Twin:
         assembly: Assembly,
         tolerance: float | None = None,
         deadline: Deadline | None = None,
-        handling: Handling | None = None,
+        handling: Callable[[Assembly], Handling] | None = None,
     ) -> None:
         self._assembly, self._handling = assembly, handling
-        # A hair under the format's limit, so that single-precision meshes cannot tip it over.
-        self._tolerance = tolerance or default_tolerance(assembly.size * (1 - 1e-4))
+        self._tolerance = tolerance
         self._deadline = deadline or Deadline()
 
     def survey(self) -> Survey:
         model, blocked = self._surveyed
         graph = model.graph
         return Survey(
-            tolerance=self._tolerance,
+            tolerance=model.solids.tolerance,
             contact_gap=graph.contact_gap,
             interferences=graph.interferences(),
             tasks=() if blocked else tuple(map(task_of, self._builds)),
@@ -81,10 +78,9 @@ class Twin:
 
     @cached_property
     def _surveyed(self) -> tuple[Model, Blocked | None]:
-        solids = Solids(self._assembly, self._tolerance, self._deadline)
-        blocking = Blocking(LiaisonGraph.of(solids))
-        blocked = clear_obstacles(blocking)
-        return Model(blocking, self._handling), blocked
+        blocking, blocked = clear_obstacles(self._assembly, self._tolerance, self._deadline)
+        handling = self._handling(blocking.solids.assembly) if self._handling else None
+        return Model(blocking, handling), blocked
 
     @cached_property
     def _builds(self) -> list[Build]:
@@ -92,7 +88,7 @@ class Twin:
 
         Within each, the base and up bind only the group that takes in all others.
         """
-        model, assembly = self._surveyed[0], self._assembly
+        model, assembly = self._surveyed[0], self._surveyed[0].solids.assembly
         solids, builds = model.solids, []
         done, base = solids.mask(assembly.done), solids.mask(filter(None, [assembly.base]))
         products = _products(model.graph, done)

@@ -1,52 +1,85 @@
 """For parts that cannot be put together rigidly: how far one would have to give, and where."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from zap.arrays import Floats
-from zap.bitsets import members
+from zap.bitsets import mask_of, members
 from zap.disassembly.blocking import Blocking
 from zap.disassembly.interlocks import movers
 from zap.geometry.ball import Ball
 from zap.geometry.motion import Motion
 from zap.geometry.pair import Intrusion, Pair
+from zap.product.kinds import standard_part
 
 _MOST = 0.25  # of the smaller part's diagonal: nothing that flexes gives more
-_HALVINGS = 6
+_HALVINGS, _SLIDES = 6, 18
 _RAMP = 5  # times its height: the longest slope that leads up to a catch
 
 
 class Squeeze(NamedTuple):
-    """A straight motion of `part` that only `other` blocks, by `depth`."""
+    """A straight motion of `part` that `other` blocks, by `depth`."""
 
     part: int
     other: int
     motion: Motion
     depth: float
+    bounded: bool = True  # giving way by `depth` is enough; otherwise it goes right through
+
+    def seen_by(self, part: int) -> Motion:
+        """The same motion, for when `part` is the one that moves."""
+        return self.motion if part == self.part else self.motion.inverse()
 
 
 def least_squeeze(
     blocking: Blocking, parts: int, limits: dict[frozenset[int], float] | None = None
 ) -> Squeeze | None:
     """For an interlocked set. With `limits`, only those pairs may give, and only so far."""
-    solids, best = blocking.solids, None
-    for i, j, motion in _singly_blocked(blocking, parts):
+    if limits is not None and not any(mask_of(pair) & ~parts == 0 for pair in limits):
+        return None
+    solids, best, options = blocking.solids, None, _least_blocked(blocking, parts)
+    for i, j, motion in options:
         most = _MOST * min(solids[i].diagonal, solids[j].diagonal)
         most = most if limits is None else limits.get(frozenset((i, j)), 0.0)
         most = min(most, 0.9 * best.depth) if best else most
         if most and (depth := squeeze_depth(blocking.graph.pair(i, j), motion, most)):
             best = Squeeze(i, j, motion, depth)
-    return best
+    if best or limits is not None:
+        return best
+    return min((_breach(blocking, *option) for option in options), key=lambda each: each[0])[1]
 
 
-def _singly_blocked(blocking: Blocking, parts: int) -> Iterator[tuple[int, int, Motion]]:
+def _least_blocked(blocking: Blocking, parts: int) -> list[tuple[int, int, Motion]]:
+    """The movers' straight motions that the fewest members block, with one of those each."""
+    found = []
     for i in movers(blocking, parts):
-        slides = [motion for motion in blocking.motions(1 << i) if not motion.legs]
-        for j in members(parts & ~(1 << i)):
-            rest = parts & ~(1 << i | 1 << j)
-            yield from ((i, j, motion) for motion in blocking.free(1 << i, rest, slides))
+        for motion in _natural(blocking, i):
+            blockers = [
+                j for j in members(parts & ~(1 << i)) if blocking.blocker(1 << i, 1 << j, motion)
+            ]
+            found += [(len(blockers), (i, j, motion)) for j in blockers[:2]]
+    fewest = min(count for count, _ in found)
+    return [option for count, option in found if count == fewest]
+
+
+def _natural(blocking: Blocking, part: int) -> list[Motion]:
+    """A screw comes out head first, and a ring or an insert along its axis."""
+    own = blocking.solids.assembly.parts[part]
+    standard = standard_part(own) if own.kind in ("screw", "insert", "ring", "pin") else None
+    slides = [motion for motion in blocking.motions(1 << part) if not motion.legs]
+    if not standard:
+        return slides[:_SLIDES]
+    along = np.array([motion.exit for motion in slides]) @ standard.axis
+    chosen = [slides[along.argmax()], *([] if standard.head_height else [slides[along.argmin()]])]
+    return chosen + (slides[:_SLIDES] if own.kind == "ring" else [])
+
+
+def _breach(blocking: Blocking, i: int, j: int, motion: Motion) -> tuple[float, Squeeze]:
+    """The size of the opening that would have to be made, and how thick the wall is there."""
+    points = collision_points(blocking.graph.pair(j, i), motion.inverse())
+    wall = max(float(np.ptp(points @ motion.direction)), blocking.solids.tolerance)
+    return wall + Ball.around(points, 0.0).radius, Squeeze(i, j, motion, wall, bounded=False)
 
 
 def squeeze_depth(pair: Pair, motion: Motion, most: float) -> float | None:
@@ -73,7 +106,7 @@ def squeeze_depth(pair: Pair, motion: Motion, most: float) -> float | None:
 def collision_points(pair: Pair, motion: Motion) -> Floats:
     """Points of the first part's material that collides along a straight motion."""
     ours, theirs = (_too_deep(intrusion) for intrusion in pair.intrusions(motion))
-    found = [ours, *([hit.point[None]] if not len(ours) and (hit := pair.hit(motion)) else [])]
+    found = [ours, *([hit.on_first[None]] if (hit := pair.hit(motion)) else [])]
     # The second part's points pass through the first from where they enter to where they leave.
     far = theirs - 2 * (pair.first.diagonal + pair.second.diagonal) * motion.direction
     for starts, way in ((theirs, -motion.direction), (far, motion.direction)):
