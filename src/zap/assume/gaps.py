@@ -16,6 +16,7 @@ from zap.product.solids import Solids
 from zap.words import listing, millimetres, rounded_up
 
 _SLIP = 0.003  # metres
+_SPACED = 0.0015  # metres: closer parts are an assembly with too much play
 _LAID_OUT = 0.7  # the share of parts that touch nothing
 
 
@@ -110,9 +111,9 @@ def _refuse_if_laid_out(solids: Solids, islands: list[int]) -> None:
     alone = [island for island in islands if island.bit_count() == 1]
     if len(islands) == 1 or len(alone) < _LAID_OUT * len(solids):
         return
-    axes = np.concatenate([np.eye(3), -np.eye(3)])
-    bottoms = np.array([[solids.span(part, axis)[0] for part in alone] for axis in axes])
-    if len(alone) > 2 or np.ptp(bottoms, axis=1).min() < solids.tolerance:
+    beds = [solids.span(part, np.array([0.0, 0.0, 1.0]))[0] for part in alone]
+    gaps = [nearest_gap(solids, part, solids.everything & ~part).distance for part in alone[:9]]
+    if (len(alone) > 2 or np.ptp(beds) < solids.tolerance) and np.median(gaps) > _SPACED:
         raise InputError(
             f"{solids.assembly.name}: {len(alone)} of the {len(solids)} parts touch nothing, so "
             "they are laid out and not assembled. Pass --loose to work out where they go."
