@@ -22,7 +22,7 @@ LAYERS = [
     {"search"},
     {"vlm"},
     {"loose", "report", "commission"},
-    {"services", "confirmation", "pipeline", "api"},
+    {"services", "confirmation", "acceptance", "pipeline", "api"},
     {"bench", "nodes"},
     {"cli", "__init__", "__main__"},
 ]

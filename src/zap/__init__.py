@@ -8,6 +8,7 @@ from zap.options import Options
 from zap.wishes import Wish
 
 if TYPE_CHECKING:
+    from zap.acceptance import accept
     from zap.api import plan
     from zap.assembly.folder import read_plan
     from zap.assembly.plan import Plan, Step
@@ -21,6 +22,7 @@ __all__ = [
     "Step",
     "Wish",
     "ZapError",
+    "accept",
     "check_plan",
     "plan",
     "read_plan",
@@ -30,6 +32,7 @@ __all__ = [
 _HOMES = {
     "Plan": "zap.assembly.plan",
     "Step": "zap.assembly.plan",
+    "accept": "zap.acceptance",
     "check_plan": "zap.check",
     "plan": "zap.api",
     "read_plan": "zap.assembly.folder",

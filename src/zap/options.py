@@ -13,7 +13,7 @@ ProposerName = Literal["geometric", "random"]
 
 @dataclass(frozen=True)
 class Options:
-    """How to plan. None leaves a value to `assembly.yaml`, and then to the planner."""
+    """How to plan. None leaves a value to the settings file, and then to the planner."""
 
     goal: str | None = None
     units: Units | None = None
@@ -34,6 +34,8 @@ class Options:
     cell: str | None = None  # the robot's cell file; None is the one that ships with ZAP
     loose: bool = False  # the parts are not in their places: infer the assembly first
     choice: int | None = None  # accept this one of the inferred assemblies, counted from 1
+    settings: str | None = None  # the settings file; None is the source's own, if it has one
+    accept: bool = False  # accept all assumptions for this run, and save none in the settings
 
     def __post_init__(self) -> None:
         if self.up is not None and not 0 < math.hypot(*self.up) < math.inf:

@@ -9,10 +9,11 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from zap.assembly.accepted import accepting, with_saved
 from zap.assembly.folder import require_writable, write_plan
 from zap.assembly.model import Assembly
 from zap.assembly.plan import Effort, Plan
-from zap.assembly.read import read_assembly, read_kit
+from zap.assembly.read import Reading, read
 from zap.assembly.read.steered import steered
 from zap.assembly.userfile import suggest
 from zap.cell.load import load_cell
@@ -79,7 +80,7 @@ def run(
         require_writable(out)
     cell = load_cell(options.cell) if options.robot else None
     listener.on_phase(Phase.READING)
-    assembly, inferred = _read(str(source), options, deadline)
+    reading, assembly, inferred = _read(str(source), options, deadline)
     search_by = Deadline.after(_SEARCH_SHARE * deadline.remaining, deadline.cancel)
     problem = Problem(assembly, options, cell, search_by)
     listener.on_problem(problem)
@@ -87,10 +88,13 @@ def run(
         plan, manual = inferred.refusal, None
     else:
         plan, manual = solve(problem, connect(problem), listener)
+        plan = accepting(plan, plan.assumptions if options.accept else ())
+        plan = with_saved(plan, reading.accepted, assembly)
         if plan.complete:
             listener.on_phase(Phase.CHECKING)
         plan = confirmed(plan, deadline, cell)
         plan = inferred.mark(plan) if inferred else plan
+    plan = replace(plan, notes=(*reading.notes, *plan.notes))
     Deadline(cancel=deadline.cancel).check()
     if out is not None:
         listener.on_phase(Phase.SAVING)
@@ -98,34 +102,38 @@ def run(
     return plan
 
 
-def _read(source: str, options: Options, deadline: Deadline) -> tuple[Assembly, "Inferred | None"]:
+def _read(
+    source: str, options: Options, deadline: Deadline
+) -> tuple[Reading, Assembly, "Inferred | None"]:
     try:
-        inferred = _infer(source, options, deadline) if options.loose else None
-        assembly = inferred.assembly if inferred else _read_assembled(source, options, deadline)
+        reading = read(source, options, deadline)
+        inferred = _infer(source, reading, options, deadline) if options.loose else None
     except OutOfTime:
         limit = f"the time limit of {options.time_limit:g} s"
         raise SlowSource(f"{source}: could not be read within {limit}") from None
-    return assembly, inferred
+    assembly = inferred.assembly if inferred else _assembled(source, reading, options)
+    return reading, assembly, inferred
 
 
-def _read_assembled(source: str, options: Options, deadline: Deadline) -> Assembly:
-    assembly = read_assembly(source, options.units, deadline)
-    if is_piled(assembly.parts):
+def _assembled(source: str, reading: Reading, options: Options) -> Assembly:
+    if is_piled(reading.kit.assembly.parts):
         raise InputError(
             f"{source}: the parts lie through one another in a pile, not in their assembled "
             "places. Pass --loose to work out where they go."
         )
-    return steered(recognised(_amended(assembly, source, options)), options.rules)
+    return _prepared(source, reading, options)
 
 
-def _infer(source: str, options: Options, deadline: Deadline) -> "Inferred":
+def _infer(source: str, reading: Reading, options: Options, deadline: Deadline) -> "Inferred":
     from zap.loose.stage import put_together  # slow to import
 
-    kit = read_kit(source, options.units, deadline)
-    kit = replace(
-        kit, assembly=steered(recognised(_amended(kit.assembly, source, options)), options.rules)
-    )
+    kit = replace(reading.kit, assembly=_prepared(source, reading, options))
     return put_together(kit, options, deadline)
+
+
+def _prepared(source: str, reading: Reading, options: Options) -> Assembly:
+    assembly = _amended(reading.kit.assembly, source, options)
+    return steered(recognised(assembly, reading.settled), options.rules)
 
 
 def _amended(assembly: Assembly, source: str, options: Options) -> Assembly:

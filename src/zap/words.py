@@ -1,7 +1,7 @@
 """Small pieces of the sentences that users read."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 
 def listing(names: Sequence[str], most: int = 6) -> str:
@@ -22,3 +22,8 @@ def rounded_up(metres: float) -> float:
     """To two digits, so that a length is the same wherever it is shown or typed."""
     step = 10.0 ** (math.floor(math.log10(metres)) - 1)
     return float(f"{math.ceil(metres / step - 0.01) * step:.2g}")
+
+
+def dimensions(sides: Iterable[float]) -> str:
+    """`80 × 60 × 12.5 mm`, from metres."""
+    return " × ".join(f"{float(f'{side * 1000:.4g}'):g}" for side in sides) + " mm"

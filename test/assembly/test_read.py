@@ -140,7 +140,7 @@ def test_gltf_nesting_instances_primitives_and_mirrors(tmp_path):
     ]
     header["scenes"] = [{"nodes": [0, 3, 4]}]
     (tmp_path / "model.gltf").write_text(json.dumps(header))
-    a, b, mirrored = read_assembly(tmp_path / "model.gltf").parts
+    a, b, mirrored = read_assembly(tmp_path / "model.gltf", "m").parts
     assert (a.name, b.name, a.parents, mirrored.parents) == ("block~1", "block~2", ("pair",), ())
     assert a.mesh is b.mesh and a.color == pytest.approx((1, 0, 0))
     assert b.placed.vertices.mean(axis=0) == pytest.approx([10, 0, 11])

@@ -15,7 +15,7 @@ import numpy as np
 
 from zap.arrays import Floats, Vector, as_vector, unit
 from zap.assembly import store
-from zap.assembly.contents import FORMAT, INDEX, SOURCES, inside
+from zap.assembly.contents import FORMAT, INDEX, REPORT, SOURCES, Contents, contents_of, inside
 from zap.assembly.damage import damage_in, damage_in_parts
 from zap.assembly.model import EXAMPLE, Mesh
 from zap.assembly.plan import Plan
@@ -24,7 +24,7 @@ from zap.assembly.store import require_writable
 from zap.errors import InputError
 from zap.files import user_path
 
-__all__ = ["NO_EXTRAS", "read_plan", "require_writable", "write_plan"]
+__all__ = ["NO_EXTRAS", "amend_plan", "read_extras", "read_plan", "require_writable", "write_plan"]
 
 NO_EXTRAS: Mapping[str, bytes] = MappingProxyType({})
 
@@ -81,6 +81,24 @@ def write_plan(
     text = msgspec.json.encode(document, enc_hook=lambda number: number.tolist())
     index = msgspec.json.format(text, indent=1) + b"\n"
     return store.commit(folder, index, meshes, extras, has_steps=bool(plan.steps))
+
+
+def amend_plan(plan: Plan, folder: Path, extras: Mapping[str, bytes]) -> None:
+    """Save what has been accepted. It is the same plan, so nothing moves to `previous/`."""
+    document = msgspec.json.decode(inside(folder, INDEX).read_text(encoding="utf-8-sig"))
+    for stored, assumption in zip(document["assumptions"], plan.assumptions, strict=True):
+        stored["accepted"] = assumption.accepted
+    document |= {"status": plan.status, "settings": _relative(plan.assembly.settings, folder)}
+    index = msgspec.json.format(msgspec.json.encode(document), indent=1) + b"\n"
+    store.amend(folder, {**extras, INDEX: index})
+
+
+def read_extras(folder: Path) -> dict[str, bytes]:
+    """The plan's further files, by relative path."""
+    contents = contents_of(folder) or Contents(FORMAT)
+    names = set(contents.files) - {REPORT, *(part.mesh for part in contents.parts)}
+    paths = {name: inside(folder, name) for name in contents.files if name in names}
+    return {name: path.read_bytes() for name, path in paths.items() if path.is_file()}
 
 
 def read_plan(folder: str | Path) -> Plan:

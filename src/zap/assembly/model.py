@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from zap.arrays import Floats, Ints, Vector
+from zap.arrays import Floats, Ints, Vector, as_vector
 from zap.assembly.assumption import Assumption
 from zap.assembly.pose import IDENTITY, Pose
 from zap.assembly.rules import Rules
@@ -68,11 +68,16 @@ class Assembly:
     settings: str | None = field(default=None, compare=False)
 
     @cached_property
-    def size(self) -> float:
-        """The longest side of the axis-aligned box."""
+    def sides(self) -> Vector:
+        """Of the axis-aligned box."""
         low = np.min([part.placed.vertices.min(axis=0) for part in self.parts], axis=0)
         high = np.max([part.placed.vertices.max(axis=0) for part in self.parts], axis=0)
-        return float((high - low).max())
+        return as_vector(high - low)
+
+    @property
+    def size(self) -> float:
+        """The longest side."""
+        return max(self.sides)
 
     @property
     def names(self) -> tuple[str, ...]:

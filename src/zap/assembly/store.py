@@ -17,7 +17,7 @@ from pathlib import Path
 from zap.assembly import previous
 from zap.assembly.contents import INDEX, REPORT, contents_of, inside
 from zap.errors import InputError
-from zap.files import user_path
+from zap.files import user_path, write_whole
 
 _STAGE = ".zap-stage"
 
@@ -57,6 +57,12 @@ def commit(
         with _staged(beside, {**meshes, **rest}) as stage:
             stage.rename(folder)
     return ()
+
+
+def amend(folder: Path, files: Mapping[str, bytes]) -> None:
+    """Replace some files of the plan that is there."""
+    with _explained(folder), _locked(folder):
+        write_whole({inside(folder, name): content for name, content in files.items()})
 
 
 def _listed(folder: Path) -> set[str] | None:

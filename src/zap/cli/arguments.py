@@ -13,6 +13,8 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--goal", metavar="TEXT", help="what the product is, in words, for a model")
     add("--units", choices=get_args(Units), help="the source's unit of length")
+    add("--settings", metavar="FILE", help="default: the source's own NAME.assembly.yaml")
+    add("--accept", action="store_true", help="accept all assumptions, for this run only")
     add("--up", nargs=3, type=float, metavar=("X", "Y", "Z"), help="fix the way up")
     add("--base", metavar="PART", help="fix the part that the fixture clamps")
     add(

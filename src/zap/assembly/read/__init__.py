@@ -1,5 +1,5 @@
 """Reading CAD files and folders of meshes."""
 
-from zap.assembly.read.source import read_assembly, read_kit
+from zap.assembly.read.source import Reading, read, read_assembly, read_kit
 
-__all__ = ["read_assembly", "read_kit"]
+__all__ = ["Reading", "read", "read_assembly", "read_kit"]

@@ -17,7 +17,14 @@ from zap.arrays import Floats, Ints
 
 # How far a triangle may lie from the true surface: the less of these shares.
 _OF_TOLERANCE, _OF_SIZE = 0.3, 0.002
+_USUAL, _FINEST = 0.1, 1e-3  # tolerances
 _ANGLE = 0.5  # radians; about 25 facets round the smallest hole
+
+
+def stepped(tolerance: float) -> float:
+    """Down to a half, a quarter... of the usual one, so an edit elsewhere changes no triangles."""
+    steps = np.floor(np.log2(max(tolerance, _FINEST) / _USUAL) + 1e-9)
+    return float(_USUAL * 2**steps)
 
 
 def deflection(shape: TopoDS_Shape, tolerance: float) -> float:

@@ -44,7 +44,7 @@ class Components:
         self._entities = reader.Reader().WS().TransferReader()
         self._roots = _labels(XCAFDoc_DocumentTool.ShapesLabel_s(document.Main()), _free_shapes)
         size = brep.longest_side(Shapes.GetOneShape_s(_sequence(self._roots))) / 1000
-        self._tolerance = 1000 * min(default_tolerance(size), tolerance or size)
+        self._tolerance = brep.stepped(1000 * min(default_tolerance(size), tolerance or size))
         self._products: dict[int, CadNode | None] = {}
         self._remarks: dict[str, list[str]] = {_HIDDEN: [], _SHEETS: [], _FAULTY: []}
         self._counter = NodeCounter()

@@ -1,6 +1,5 @@
 """From a file's tree to a list of parts with unique names and rigid poses."""
 
-import logging
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
@@ -12,10 +11,8 @@ from zap.arrays import Floats
 from zap.assembly.model import Mesh, Part
 from zap.assembly.pose import Pose
 from zap.assembly.read import limits
-from zap.assembly.read.tree import CadNode, transformed
+from zap.assembly.read.tree import CadNode, left_out, transformed
 from zap.errors import InputError
-
-logger = logging.getLogger(__name__)
 
 COPY_MARK = "~"  # between a repeated name and its number
 _Placed = tuple[CadNode, Floats, tuple[str, ...]]
@@ -23,9 +20,6 @@ _Placed = tuple[CadNode, Floats, tuple[str, ...]]
 
 def flatten(root: CadNode) -> list[Part]:
     """The parts in the tree's order. Any scale or mirroring goes into the meshes."""
-    if empty := [node.name for node in root.walk() if not (node.mesh or node.children)]:
-        names = ", ".join(filter(None, dict.fromkeys(empty))) or "unnamed nodes"
-        logger.warning("Left out because they have no surfaces: %s", names)
     leaves = list(placed(_renamed(_unwrapped(_pruned(root) or CadNode(root.name)))))
     limits.PARTS.check(len(leaves))
     limits.TRIANGLES.check(sum(len(node.mesh.faces) for node, _, _ in leaves if node.mesh))
@@ -42,6 +36,12 @@ def flatten(root: CadNode) -> list[Part]:
             meshes[key] = transformed(node.mesh, stretch)
         parts.append(Part(node.name, meshes[key], pose, node.color, parents=parents[1:]))
     return parts
+
+
+def empty_nodes(root: CadNode) -> tuple[str, ...]:
+    """A note on those that `flatten` leaves out."""
+    empty = (node.name for node in root.walk() if not (node.mesh or node.children))
+    return left_out("Left out because they have no surfaces", empty)
 
 
 def extent(root: CadNode) -> Floats:

@@ -1,6 +1,8 @@
-"""A folder with a file for each part: in place, or placed by ASAP's `config.json`."""
+"""A folder with a file for each part: in place, or placed by a JSON file beside them.
 
-import logging
+That is ASAP's `config.json`, or Assemble-Them-All's `translation.json`.
+"""
+
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -8,16 +10,16 @@ from typing import Any
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from zap.arrays import Floats
+from zap.arrays import Floats, Vector
+from zap.assembly.contents import contents_of
 from zap.assembly.read import limits
 from zap.assembly.read.flatten import placed
 from zap.assembly.read.formats import READERS, read_file
-from zap.assembly.read.tree import CadNode, Document, naming
+from zap.assembly.read.tree import CadNode, Document, left_out, naming, transformed
+from zap.assembly.repair import concatenate
 from zap.assembly.userfile import load_user_file, suggest
 from zap.deadline import Deadline
 from zap.errors import InputError
-
-logger = logging.getLogger(__name__)
 
 _OTHER_FORMATS = (".dae", ".fbx", ".off", ".iges", ".igs", ".wrl", ".amf", ".3ds", ".x_t")
 
@@ -41,35 +43,41 @@ class _AsapPart:
 
 def part_files(folder: Path) -> list[Path]:
     """The files that can be read, in the order of their names."""
-    entries = sorted(path for path in folder.iterdir() if not path.name.startswith("."))
-    files = [path for path in entries if path.suffix.lower() in READERS and not path.is_dir()]
+    files = [
+        path for path in _entries(folder) if path.suffix.lower() in READERS and not path.is_dir()
+    ]
     if not files:
         raise InputError(f"{folder}: the folder has no file of the types {', '.join(READERS)}")
-    for path in entries:
-        if path.suffix.lower() in _OTHER_FORMATS:
-            logger.warning("Left out because its format cannot be read: %s", path)
-        elif path.is_dir() and any(inner.suffix.lower() in READERS for inner in path.glob("*")):
-            logger.warning("Left out because subfolders are not read: %s", path)
     return files
 
 
+def unread_files(folder: Path) -> tuple[str, ...]:
+    """Notes on what may hold parts too."""
+    entries = _entries(folder)
+    foreign = (path.name for path in entries if path.suffix.lower() in _OTHER_FORMATS)
+    inner = (p for p in entries if any(file.suffix.lower() in READERS for file in p.glob("*")))
+    subfolders = (path.name for path in inner if not contents_of(path))
+    return (
+        *left_out("Left out because their format cannot be read", foreign),
+        *left_out("Left out because subfolders are not read", subfolders),
+    )
+
+
 def read_parts(
-    folder: Path, files: list[Path], ignored: list[Path], deadline: Deadline
+    folder: Path,
+    files: list[Path],
+    ignored: list[Path],
+    deadline: Deadline,
+    tolerance: float | None,
 ) -> list[Document]:
     """One document for each file, holding one part that is named after the file."""
     with naming(folder):
         limits.PARTS.check(len(files))
-    places = _asap_places(folder / "config.json", files, ignored)
+    places = _places(folder, files, ignored)
     documents, triangles = [], 0
     for path in files:
-        document = read_file(path, deadline)
-        leaves = [node for node in document.root.walk() if node.mesh]
-        if len(leaves) != 1:
-            raise InputError(
-                f"{path}: a file in a folder of parts must hold one part, not {len(leaves)}. "
-                "Give this file as the source, or put it under `ignore` in assembly.yaml."
-            )
-        ((node, matrix, _),) = placed(document.root)
+        document = read_file(path, deadline, tolerance, alone=False)
+        node, matrix = _only_part(path, document.root)
         assert node.mesh
         triangles += len(node.mesh.faces)
         with naming(folder):
@@ -79,10 +87,32 @@ def read_parts(
     return documents
 
 
-def _asap_places(config: Path, files: list[Path], ignored: list[Path]) -> dict[str, Floats]:
-    if not config.exists():
+def _entries(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.iterdir() if not path.name.startswith("."))
+
+
+def _only_part(path: Path, root: CadNode) -> tuple[CadNode, Floats]:
+    """The bodies of one product are one part here, whether or not they touch."""
+    leaves = list(placed(root))
+    if len(leaves) == 1:
+        return leaves[0][:2]
+    if len({parents for _, _, parents in leaves}) != 1 or not all(n.is_body for n, *_ in leaves):
+        raise InputError(
+            f"{path}: a file in a folder of parts must hold one part, not {len(leaves)}. "
+            "Give this file as the source, or put it under `ignore` in assembly.yaml."
+        )
+    mesh = concatenate([transformed(node.mesh, matrix) for node, matrix, _ in leaves if node.mesh])
+    return replace(leaves[0][0], mesh=mesh), np.eye(4)
+
+
+def _places(folder: Path, files: list[Path], ignored: list[Path]) -> dict[str, Floats]:
+    if (config := folder / "config.json").exists():
+        entries, wanted = load_user_file(config, dict[str, _AsapPart]), "`final_state`"
+    elif (config := folder / "translation.json").exists():
+        shifts, wanted = load_user_file(config, dict[str, Vector]), "translation"
+        entries = {name: _AsapPart(shift) for name, shift in shifts.items()}
+    else:
         return {}
-    entries = load_user_file(config, dict[str, _AsapPart])
     names = [path.stem for path in files + ignored]
     for name in entries:
         if name not in names:
@@ -90,7 +120,7 @@ def _asap_places(config: Path, files: list[Path], ignored: list[Path]) -> dict[s
     for path in files:
         if path.stem not in entries:
             raise InputError(
-                f"{config}: there is no `final_state` for {path.name}. "
+                f"{config}: there is no {wanted} for {path.name}. "
                 "Add one, or put the file under `ignore` in assembly.yaml."
             )
     return {name: entry.matrix for name, entry in entries.items()}

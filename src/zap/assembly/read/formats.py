@@ -2,6 +2,7 @@
 
 import pkgutil
 import zipfile
+from functools import partial
 from pathlib import Path
 
 from zap.assembly.read import limits
@@ -10,13 +11,14 @@ from zap.assembly.read.tree import Document, naming
 from zap.deadline import Deadline
 from zap.errors import InputError
 
+_STEP = "step:read_step"
 READERS = {
     ".stl": "meshes:read_stl",
     ".obj": "meshes:read_obj",
     ".ply": "meshes:read_with_trimesh",
-    ".step": "step:read_step",
-    ".stp": "step:read_step",
-    ".stpz": "step:read_step",
+    ".step": _STEP,
+    ".stp": _STEP,
+    ".stpz": _STEP,
     ".glb": "gltf:read_gltf",
     ".gltf": "gltf:read_gltf",
     ".3mf": "threemf:read_3mf",
@@ -24,15 +26,18 @@ READERS = {
 _QUICK_BYTES = 12_000_000  # a larger file can take over a second, so it must be interruptible
 
 
-def read_file(path: Path, deadline: Deadline) -> Document:
+def read_file(path: Path, deadline: Deadline, tolerance: float | None, alone: bool) -> Document:
+    """A file that is `alone` is the whole source, and not one part in a folder."""
     deadline.check()
     suffix = path.suffix.lower()
     with naming(path):
         if suffix not in READERS:
             raise InputError(f"not a format that can be read. Use one of {', '.join(READERS)}")
-        if _size(path) > _QUICK_BYTES or suffix in (".step", ".stp", ".stpz"):
-            return read_in_child(_read, path, deadline)
-        return _read(path)
+        if READERS[suffix] == _STEP:
+            _size(path)
+            return read_in_child(partial(_read, tolerance=tolerance), path, deadline)
+        reader = partial(_read, by_object=alone) if suffix == ".obj" else _read
+        return read_in_child(reader, path, deadline) if _size(path) > _QUICK_BYTES else reader(path)
 
 
 def _size(path: Path) -> int:
@@ -56,10 +61,10 @@ def _size(path: Path) -> int:
     return size
 
 
-def _read(path: Path) -> Document:
+def _read(path: Path, **options: float | None) -> Document:
     reader = pkgutil.resolve_name(f"{__package__}.{READERS[path.suffix.lower()]}")
     try:
-        document: Document = reader(path)
+        document: Document = reader(path, **options)
     except InputError:
         raise
     except OSError as error:

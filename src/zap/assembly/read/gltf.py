@@ -5,6 +5,7 @@ import json
 import re
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 import numpy as np
 from trimesh.exchange.gltf import load_glb, load_gltf
@@ -20,16 +21,24 @@ from zap.errors import InputError
 Json = dict[str, Any]
 
 _POINTS, _LINES, _TRIANGLES, _STRIP, _FAN = 0, 1, 4, 5, 6
-_UNREADABLE = re.compile("draco|meshopt|quantization|gpu_instancing")
+_FULL_SCALE = {5120: 127, 5121: 255, 5122: 32767, 5123: 65535}  # by `componentType`
+_UNREADABLE = re.compile("meshopt|gpu_instancing")
 # What CAD programs call an instance that nobody named.
 _ANONYMOUS = re.compile(r"|NAUO\d+")
 
 
+class _Beside(FilePathResolver):  # type: ignore[misc]
+    """A buffer's name is a URI, so a space in it is `%20`."""
+
+    def get(self, name: str) -> bytes:
+        return bytes(super().get(name if Path(self.parent, name).is_file() else unquote(name)))
+
+
 def read_gltf(path: Path) -> Document:
-    return Document(gltf_tree(path.read_bytes(), path), unit=1.0)
+    return Document(_tree(path.read_bytes(), path), unit=1.0)
 
 
-def gltf_tree(content: bytes, path: Path) -> CadNode:
+def _tree(content: bytes, path: Path) -> CadNode:
     """The default scene. All the primitives of a mesh are one part."""
     binary = content.startswith(b"glTF")
     if binary and int.from_bytes(content[8:12], "little") > len(content):
@@ -38,7 +47,7 @@ def gltf_tree(content: bytes, path: Path) -> CadNode:
     header = json.loads(text)
     _check(header)
     load = load_glb if binary else load_gltf
-    loaded = load(io.BytesIO(content), resolver=FilePathResolver(path), skip_materials=True)
+    loaded = load(io.BytesIO(content), resolver=_Beside(path), skip_materials=True)
     shapes = _shapes(header, list(loaded["geometry"].values()))
     counter = NodeCounter()
 
@@ -84,13 +93,21 @@ def _shapes(header: Json, decoded: list[Json]) -> list[tuple[Mesh | None, Vector
         if not pieces:
             shapes.append((None, None))
             continue
-        arrays = [(data["vertices"], data["faces"]) for _, data in pieces]
+        arrays = [(_positions(header, *piece), piece[1]["faces"]) for piece in pieces]
         main = max(pieces, key=lambda piece: np.ptp(piece[1]["vertices"], axis=0).sum())
         key = tuple(array.tobytes() for pair in arrays for array in pair)
         if key not in solids:
             solids[key] = solid(arrays, entry.get("name", str(index)))
         shapes.append((solids[key], _color(header, *main)))
     return shapes
+
+
+def _positions(header: Json, primitive: Json, data: Json) -> Floats:
+    """Quantised ones may be normalised: whole numbers that stand for -1 or 0 to 1."""
+    accessor = header["accessors"][primitive["attributes"]["POSITION"]]
+    full = _FULL_SCALE.get(accessor["componentType"]) if accessor.get("normalized") else None
+    positions = np.asarray(data["vertices"], float)
+    return np.maximum(positions / full, -1.0) if full else positions
 
 
 def _color(header: Json, primitive: Json, data: Json) -> Vector | None:

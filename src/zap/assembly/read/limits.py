@@ -21,4 +21,5 @@ TRIANGLES = Limit(20_000_000, "triangles")
 FILE_BYTES = Limit(1_500_000_000, "bytes in a file")
 UNPACKED_BYTES = Limit(1_000_000_000, "bytes in an unpacked archive")
 EXPANSION = Limit(200, "times an archive's size when unpacked")
+LIKELY_SIZE = 20.0  # metres: a larger product needs the user's word on its units
 READ_SECONDS = 600.0

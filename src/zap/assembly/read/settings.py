@@ -1,26 +1,28 @@
-"""`assembly.yaml`: what the user knows and the geometry does not say."""
+"""A settings file: what the user knows and the geometry does not say."""
 
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from itertools import combinations
-from typing import Annotated
+from typing import Annotated, Literal
 
 import numpy as np
 from msgspec import Meta
 
 from zap.arrays import Vector, as_vector, unit
+from zap.assembly.accepted import Accepted
 from zap.assembly.merge import merged
 from zap.assembly.model import DEFAULT_FRICTION, Assembly, Part
 from zap.assembly.read.flatten import COPY_MARK
 from zap.assembly.read.rules import RuleSettings, rules_of
+from zap.assembly.read.tree import CadNode, split
 from zap.assembly.userfile import suggest
 from zap.errors import InputError
 from zap.options import Units
 
-FILE_NAMES = ("assembly.yaml", "assembly.yml")
 Positive = Annotated[float, Meta(gt=0)]
+Kind = Literal["screw", "nut", "washer", "insert", "pin", "ring", "bearing", "spring", "other"]
 Patterns = tuple[str, ...]
 
 
@@ -42,6 +44,17 @@ class Pin:
 
 
 @dataclass(frozen=True)
+class PartSettings:
+    """What the user says of a part. It overrules recognition."""
+
+    kind: Kind | None = None
+    label: str | None = None
+    number: str | None = None
+    note: str | None = None
+    torque: Positive | None = None  # N·m
+
+
+@dataclass(frozen=True)
 class Settings(RuleSettings):
     """The file's keys. A pattern is a part's name, a subassembly's name or a glob."""
 
@@ -51,12 +64,15 @@ class Settings(RuleSettings):
     goal: str = ""
     friction: Annotated[float, Meta(ge=0)] = DEFAULT_FRICTION
     densities: dict[str, Positive] = field(default_factory=dict)  # kg/m³; later entries win
+    parts: dict[str, PartSettings] = field(default_factory=dict)  # later entries win
     ignore: Patterns = ()
+    split: Patterns = ()  # components whose bodies are parts, though they touch
     groups: dict[str, Patterns] | tuple[Patterns, ...] = ()
     joints: tuple[Patterns, ...] = ()
     flex: tuple[Flex, ...] = ()
     counts: dict[str, Annotated[int, Meta(ge=1)]] = field(default_factory=dict)  # of loose parts
     mates: tuple[Pin, ...] = ()
+    accepted: tuple[Accepted, ...] = ()
 
     def __post_init__(self) -> None:
         if self.up is not None and not any(self.up):
@@ -91,6 +107,10 @@ def apply_settings(name: str, parts: Sequence[Part], settings: Settings) -> Asse
             raise InputError(f"`groups`: {group!r} is already the name of another part")
         kept[group] = whole
         selector.merge(members, group)
+    for pattern, said in settings.parts.items():
+        given = {key: value for key, value in vars(said).items() if value is not None}
+        for found in _described(pattern, list(kept.values())):
+            kept[found] = replace(kept[found], **given)
     return Assembly(
         name,
         tuple(sorted(kept.values(), key=lambda part: order[part.name])),
@@ -108,6 +128,28 @@ def apply_settings(name: str, parts: Sequence[Part], settings: Settings) -> Asse
             for a, b in selector.pairs(flex.parts, "flex")
         ),
     )
+
+
+def split_as_set(root: CadNode, settings: Settings) -> CadNode:
+    """This comes before the names are numbered, so it holds for all copies."""
+    names = dict.fromkeys(node.name for node in root.walk() if any(n.bodies for n in node.walk()))
+    wanted = set()
+    for pattern in settings.split:
+        if not (found := matches(re.sub(rf"{COPY_MARK}\d+$", "", pattern), names)):
+            hint = suggest(pattern, names) if names else "This source has none."
+            raise InputError(f"`split`: no part with several bodies is called {pattern!r}. {hint}")
+        wanted.update(found)
+    return split(root, lambda node: node.name in wanted) if wanted else root
+
+
+def of_given_kind(parts: Sequence[Part], settings: Settings) -> frozenset[str]:
+    patterns = (pattern for pattern, said in settings.parts.items() if said.kind)
+    return frozenset(name for pattern in patterns for name in _described(pattern, parts))
+
+
+def _described(pattern: str, parts: Sequence[Part]) -> list[str]:
+    """`parts` speaks of them as they are after `ignore` and `groups`."""
+    return Selector(parts).select([pattern], "parts")
 
 
 class Selector:

@@ -15,7 +15,7 @@ from OCP.XCAFDoc import XCAFDoc_ShapeTool
 
 from zap.assembly.read import limits
 from zap.assembly.read.components import Components
-from zap.assembly.read.tree import Document, split_lone_part
+from zap.assembly.read.tree import Document
 from zap.errors import InputError
 
 _UNITS = {"INCH": 0.0254, "FOOT": 0.3048, "MILLI": 1e-3, "CENTI": 1e-2, "MICRO": 1e-6}
@@ -34,7 +34,8 @@ def read_step(path: Path, tolerance: float | None = None) -> Document:
     reader, document = _imported(content, path)
     components = Components(reader, document, tolerance)
     root = replace(components.root(), name=path.stem)
-    return Document(split_lone_part(root), 1e-3, _written_unit(content), components.notes())
+    referred = tuple(Path(file.GetName().ToCString()).name for file in reader.ExternFiles())
+    return Document(root, 1e-3, _written_unit(content), components.notes(), referred)
 
 
 def _imported(content: bytes, path: Path) -> tuple[STEPCAFControl_Reader, TDocStd_Document]:

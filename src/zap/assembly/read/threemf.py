@@ -12,7 +12,8 @@ from trimesh.exchange.threemf import root_model_path
 
 from zap.arrays import Floats, Ints, Vector, as_vector
 from zap.assembly.model import Mesh
-from zap.assembly.read.tree import CadNode, Document, NodeCounter, merged_bodies, solid
+from zap.assembly.read.slicers import SlicerObject, Volume, cut, slicer_objects
+from zap.assembly.read.tree import CadNode, Document, NodeCounter, merged_bodies, solid, transformed
 from zap.errors import InputError
 
 _UNITS = {
@@ -43,7 +44,7 @@ def read_3mf(path: Path) -> Document:
 
 def _read(archive: zipfile.ZipFile, name: str) -> Document:
     members = {member.lower(): member for member in archive.namelist()}
-    counter = NodeCounter()
+    counter, slicer = NodeCounter(), slicer_objects(archive)
 
     @cache
     def model(file: str) -> _Model:
@@ -67,6 +68,10 @@ def _read(archive: zipfile.ZipFile, name: str) -> Document:
         uses = item.iterfind("{*}components/{*}component")
         children = tuple(node(child, file, depth + 1, color) for child in uses)
         label = _DISPLAY_STATE.sub("", item.get("name") or use.get("partnumber", ""))
+        if file == main and (sliced := slicer.get(item.get("id"))):
+            label = sliced.name or label
+            if volumes := _volumes(item, sliced, children):
+                return _printed(CadNode(label, _matrix(use), color=color), volumes)
         found = CadNode(label, _matrix(use), mesh(item), color, children)
         if len(children) == 1 and not children[0].name:
             found = replace(found, children=(replace(children[0], name="body0"),))
@@ -76,6 +81,38 @@ def _read(archive: zipfile.ZipFile, name: str) -> Document:
     items = model(main).root.iterfind("{*}build/{*}item")
     root = CadNode(name, children=tuple(node(item, main, 1, None) for item in items))
     return Document(root, _UNITS[model(main).root.get("unit", "millimeter")])
+
+
+def _volumes(
+    item: etree._Element, sliced: SlicerObject, children: tuple[CadNode, ...]
+) -> list[tuple[Volume, Mesh]]:
+    """In the object's frame. There are none if the slicer's list does not fit the object."""
+    if len(children) == len(sliced.volumes) and all(child.mesh for child in children):
+        meshes = [transformed(child.mesh, child.matrix) for child in children if child.mesh]
+    elif not children and all(volume.triangles for volume in sliced.volumes):
+        vertices, faces = _arrays(item)
+        meshes = [solid([(vertices, faces[v.triangles])], sliced.name) for v in sliced.volumes]
+    else:
+        return []
+    return list(zip(sliced.volumes, meshes, strict=True))
+
+
+def _printed(node: CadNode, volumes: list[tuple[Volume, Mesh]]) -> CadNode:
+    """An object with several volumes of material is a subassembly of them."""
+    negatives = [mesh for volume, mesh in volumes if volume.role == "negative"]
+    pieces = tuple(
+        CadNode(
+            v.name or node.name,
+            mesh=cut(mesh, negatives, node.name),
+            color=node.color,
+            is_body=True,
+        )
+        for v, mesh in volumes
+        if v.role == "material"
+    )
+    return (
+        replace(node, mesh=pieces[0].mesh) if len(pieces) == 1 else replace(node, children=pieces)
+    )
 
 
 def _arrays(item: etree._Element) -> tuple[Floats, Ints]:

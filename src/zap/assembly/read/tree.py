@@ -13,6 +13,7 @@ from zap.assembly.model import Mesh
 from zap.assembly.read import limits
 from zap.assembly.repair import concatenate, repair
 from zap.errors import InputError
+from zap.words import listing
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +42,7 @@ class Document:
     unit: float | None = None  # metres per length in `root`, if the file says
     written_unit: float | None = None  # the file's own unit, if the importer has converted it
     notes: tuple[str, ...] = ()  # on what was left out
+    referred: tuple[str, ...] = ()  # the names of other files that it includes
 
     def scale(self, override: float | None) -> float | None:
         """Metres per length in `root`, when the user says that the file's unit is `override`."""
@@ -118,7 +120,7 @@ def split_lone_part(root: CadNode) -> CadNode:
 
 def left_out(why: str, names: Iterable[str]) -> tuple[str, ...]:
     """A note, unless there are no names."""
-    listed = ", ".join(dict.fromkeys(name or "unnamed nodes" for name in names))
+    listed = listing(list(dict.fromkeys(name or "unnamed nodes" for name in names)), 12)
     return (f"{why}: {listed}.",) if listed else ()
 
 

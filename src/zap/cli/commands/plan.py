@@ -5,6 +5,7 @@ import sys
 
 from zap.cli.arguments import add_options, options_from
 from zap.files import user_path
+from zap.words import dimensions
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -24,6 +25,8 @@ def run(args: argparse.Namespace) -> int:
     with progress_bar(sys.stderr) as observer:
         result = plan(args.source, options, out=args.out, observer=observer)
     print(summary(result))
+    print(f"Size: {dimensions(result.assembly.sides)}")
+    print(f"Settings: {result.assembly.settings or 'none'}")
     print(f"Report: {args.out / 'report.html'}")
     ready = result.level == "robot-ready" or not options.robot
     return 0 if result.status == "planned" and ready else 1

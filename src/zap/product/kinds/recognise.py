@@ -1,6 +1,6 @@
 """Weighs a part's shape against its name and the user's word."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from zap.assembly.model import Assembly, Mesh, Part
@@ -10,24 +10,29 @@ from zap.product.kinds.shapes import readings_of
 from zap.product.kinds.standard import StandardPart
 
 
-def recognised(assembly: Assembly) -> Assembly:
-    """The assembly with each part's `kind` and `label`. Those that are already set stay."""
-    known = {part.name: part for group in identical_parts(assembly.parts) for part in _known(group)}
+def recognised(assembly: Assembly, settled: Collection[str] = ()) -> Assembly:
+    """The assembly with each part's `kind` and `label`. Those that are already set stay.
+
+    The kind `other` counts as set only for the `settled` parts.
+    """
+    groups = identical_parts(assembly.parts)
+    known = {part.name: part for group in groups for part in _known(group, settled)}
     return replace(assembly, parts=tuple(known[name] for name in assembly.names))
 
 
 def standard_part(part: Part) -> StandardPart | None:
     """Its measurements in the assembly frame, unless its shape is no standard one of its kind."""
-    found = _as_set(part) if part.kind != "other" else _likeliest(part.mesh, named_kinds(part.name))
+    known = part.kind != "other" or part.label  # a part with a label has been recognised
+    found = _as_set(part) if known else _likeliest(part.mesh, named_kinds(part.name))
     return found and found.moved(part.pose)
 
 
-def _known(copies: list[Part]) -> Iterator[Part]:
+def _known(copies: list[Part], settled: Collection[str]) -> Iterator[Part]:
     name = common_name([part.name for part in copies])
     named = set().union(*(named_kinds(part.name) for part in copies))
     likeliest = _likeliest(copies[0].mesh, named)
     for part in copies:
-        found = likeliest if part.kind == "other" else _as_set(part)
+        found = likeliest if part.kind == "other" and part.name not in settled else _as_set(part)
         # Any short rod is a pin by its shape, but "axle" says more.
         telling = found and (found.kind != "pin" or "pin" in named or is_blank(name))
         label = part.label or (found.label if found and telling else name)
