@@ -16,6 +16,7 @@ LAYERS = [
     {"product"},
     {"disassembly", "stability"},
     {"assume"},
+    {"steering", "tools"},
     {"cell", "twin"},
     {"perception"},
     {"robot", "sim", "check"},

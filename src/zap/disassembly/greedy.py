@@ -125,5 +125,7 @@ def _with_offcuts(
     neighbours = blocking.graph.neighbours
     while group and len(pieces := components(parts & ~group, neighbours)) > 1:
         main = component(kept, parts & ~group, neighbours) or max(pieces, key=int.bit_count)
+        if group & kept or parts & ~main == group:  # `kept` may be several parts, not all in touch
+            break
         group = _dragged(blocking, parts & ~main, parts, motion, limit)
     return group

@@ -56,7 +56,7 @@ class LookAhead:
         for group, motion in reversed(proof):
             if group == piece:
                 return True
-            if self._blocking.blocker(group, piece, motion):
+            if self._blocking.blocker(group, work | piece, motion):
                 return False
             still, table = work | piece, outlook.table
             if table is not None and not self._paths.clears(

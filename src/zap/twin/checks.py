@@ -8,6 +8,7 @@ import numpy as np
 from zap.assembly.plan import Rejection, Step
 from zap.disassembly.lookahead import Outlook
 from zap.stability.holds import Load
+from zap.twin.rules import followed, rule
 from zap.twin.stances import ups
 from zap.twin.trial import Trial
 
@@ -82,8 +83,12 @@ def robot_motion(trial: Trial, step: Step) -> Step | Rejection:
     return handling.insert(step, trial.model.solids.named(trial.work)) if handling else step
 
 
-BASE_CHECKS: tuple[Check, ...] = (lasting_stance, robot_stance, look_ahead)
-STEP_CHECKS: tuple[Check, ...] = (connection, path, clamp, stability, look_ahead)
+def followers(trial: Trial) -> Rejection | None:
+    return followed(trial, (connection, rule, look_ahead))
+
+
+BASE_CHECKS: tuple[Check, ...] = (rule, lasting_stance, robot_stance, look_ahead, followers)
+STEP_CHECKS: tuple[Check, ...] = (connection, rule, path, clamp, stability, look_ahead, followers)
 PATH_CHECKS: tuple[PathCheck, ...] = (robot_motion,)  # another free path may pass where one fails
 
 

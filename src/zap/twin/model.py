@@ -1,6 +1,6 @@
 """All that the twin knows of a product once it has been surveyed. Every check consults it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from zap.arrays import Vector
@@ -9,10 +9,13 @@ from zap.disassembly.blocking import Blocking
 from zap.disassembly.groups import Group
 from zap.disassembly.lookahead import LookAhead
 from zap.disassembly.paths import Paths
+from zap.disassembly.restricted import Restricted
 from zap.product.liaisons import LiaisonGraph
 from zap.product.solids import Solids
 from zap.stability.clamping import Clamping
 from zap.stability.holds import Stability
+from zap.steering.conflicts import NO_RULES, Settled
+from zap.steering.steering import Steering
 from zap.twin.explain import Explainer
 from zap.twin.verdict import Handling
 
@@ -23,6 +26,11 @@ class Model:
 
     blocking: Blocking
     handling: Handling | None
+    rules: Settled = NO_RULES  # `blocking` keeps to them
+
+    @property
+    def steering(self) -> Steering:
+        return self.rules.steering
 
     @property
     def graph(self) -> LiaisonGraph:
@@ -58,6 +66,16 @@ class Build:
     base: str | None = None
     up: Vector | None = None
     done: int = 0  # the piece that is assembled already
+
+    @cached_property
+    def relaxed(self) -> "Build":
+        """Without the soft wishes, for when no order has been found that keeps them."""
+        model, steering = self.model, self.model.steering
+        hard = steering.without_soft()
+        if hard is steering or not isinstance(model.blocking, Restricted):
+            return self
+        blocking = model.blocking.replacing(steering, hard)
+        return replace(self, model=replace(model, blocking=blocking, rules=Settled(hard)))
 
     @cached_property
     def pieces(self) -> dict[str, int]:

@@ -10,6 +10,7 @@ from zap.bitsets import components
 from zap.deadline import Deadline
 from zap.disassembly.groups import divide
 from zap.product.liaisons import LiaisonGraph
+from zap.steering.conflicts import NO_RULES, settle
 from zap.twin.checks import judge_base, judge_step
 from zap.twin.model import Build, Model
 from zap.twin.obstacles import clear_obstacles
@@ -45,10 +46,11 @@ class Twin:
             blocked=blocked,
             connections=graph.connections(),
             assumptions=graph.assumptions,
+            unmet=model.rules.unmet,
         )
 
     def judge(self, query: Query) -> tuple[Verdict, ...]:
-        build = self._builds[query.task]
+        build = self._builds[query.task].relaxed if query.exhaustive else self._builds[query.task]
         placed = tuple(map(build.piece_of, query.placed))
         verdicts: list[Verdict] = []
         for name in query.candidates:
@@ -80,7 +82,8 @@ class Twin:
     def _surveyed(self) -> tuple[Model, Blocked | None]:
         blocking, blocked = clear_obstacles(self._assembly, self._tolerance, self._deadline)
         handling = self._handling(blocking.solids.assembly) if self._handling else None
-        return Model(blocking, handling), blocked
+        rules = NO_RULES if blocked else settle(blocking, _starts(blocking.graph))
+        return Model(rules.restrict(blocking), handling, rules), blocked or rules.blocked
 
     @cached_property
     def _builds(self) -> list[Build]:
@@ -101,6 +104,13 @@ class Twin:
                 builds += [Build(model, group) for group in others]
                 builds.append(Build(model, main, onto, up, parts & done))
         return builds
+
+
+def _starts(graph: LiaisonGraph) -> list[tuple[int, int]]:
+    """Each product, with the parts of it that the user has said to start from."""
+    solids, assembly = graph.solids, graph.solids.assembly
+    done, base = solids.mask(assembly.done), solids.mask(filter(None, [assembly.base]))
+    return [(parts, parts & done or parts & base) for parts in _products(graph, done)]
 
 
 def _products(graph: LiaisonGraph, done: int) -> list[int]:
