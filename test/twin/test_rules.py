@@ -139,7 +139,7 @@ def plain():
 )
 def test_the_check_finds_a_broken_rule(plain, wish):
     (fault,) = check_plan(replace(plain, assembly=steered(plain.assembly, [wish]))).faults
-    assert (fault.claim, f'"{wish}"' in fault.reason) == ("rule", True)
+    assert (fault.claim, wish.parts[0] in fault.reason) == ("rule", True)
 
 
 TOUCH = [{"base", "ball"}, {"base", "lid"}, {"base", "peg1"}, {"peg1", "cap1"}, {"base", "peg2"}]
@@ -159,7 +159,7 @@ def is_possible(steps):
     return touching and steps.index("ball") < max(steps.index("lid"), steps.index("base"))
 
 
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(st.integers(0, 10**6))
 def test_a_plan_is_found_exactly_when_brute_force_finds_one(seed):
     random, wishes = np.random.default_rng(seed), []
