@@ -8,13 +8,13 @@ from pathlib import Path
 
 from zap.api import plan
 from zap.cli.arguments import add_options, options_from
-from zap.examples import NAMES
+from zap.examples import KITS
 from zap.sim.trial import Trial
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sources", nargs="*", default=[f"example:{name}" for name in NAMES])
+    parser.add_argument("sources", nargs="*", default=[f"example:{name}" for name in KITS])
     parser.add_argument("--trials", type=int, default=10, help="layouts, counting from --seed")
     add_options(parser)
     parser.set_defaults(robot=True)

@@ -67,8 +67,8 @@ def _chosen(folder: Path, plan: Plan, numbers: list[int]) -> tuple[Alike, ...]:
     groups = alike(plan)
     for number in numbers:
         if not 1 <= number <= len(groups):
-            has = f"are numbered from 1 to {len(groups)}" if groups else "are none"
-            raise InputError(f"{folder}: there is no assumption {number}; there {has}")
+            has = f"they are numbered from 1 to {len(groups)}" if groups else "the plan has none"
+            raise InputError(f"{folder}: there is no assumption {number}; {has}")
     return tuple(group for group in groups if group.number in numbers or not numbers)
 
 
@@ -142,8 +142,8 @@ def _enter(entries: Sequence[Accepted], tree: Any, saved: Sequence[Accepted] = (
     for entry in dict.fromkeys(entries):
         if entry in saved:
             continue
-        line = inline({key: value for key, value in asdict(entry).items() if value is not None})
-        line["kind"] = entry.kind
+        line = inline({k: v for k, v in asdict(entry).items() if v is not None and k != "kind"})
+        line.insert(0, "kind", entry.kind)  # with no quotes
         lapsed = (n for n, e in stale.items() if e.is_about(entry) and e.geometry != entry.geometry)
         if (index := next(lapsed, None)) is None:
             lines.append(line)

@@ -5,7 +5,7 @@ import pytest
 from manifold3d import Manifold, Mesh64
 
 from zap.assembly.read import read_assembly
-from zap.examples import NAMES
+from zap.examples import KITS
 
 
 def solids(assembly):
@@ -21,7 +21,7 @@ def in_the_way(moving, fixed, up):
     return any((solid ^ fixed).volume() > 1e-3 for solid in lifted)
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", KITS)
 def test_printable_parts_go_straight_down_onto_a_seat(name):
     assembly = read_assembly(f"example:{name}")
     parts = solids(assembly)

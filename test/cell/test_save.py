@@ -1,4 +1,4 @@
-"""Saving changes the measured numbers, and no other character of the user's file."""
+"""Saving changes the measured numbers, and keeps the user's comments and other values."""
 
 import json
 from dataclasses import asdict, replace
@@ -43,7 +43,7 @@ def test_comments_layout_and_encoding_stay(tmp_path, encoding, newline):
     for old, new in zip(TEXT.splitlines(), lines, strict=False):
         measures = old.strip().startswith(("pose:", "intrinsics:"))
         assert new.partition("#")[2] == old.partition("#")[2] if measures else new == old
-    assert lines[len(TEXT.splitlines()) + 1] == "calibration:"
+    assert lines[len(TEXT.splitlines())] == "calibration:"
 
 
 @pytest.mark.parametrize(

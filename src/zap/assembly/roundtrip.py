@@ -42,13 +42,15 @@ def edited(content: bytes, edit: Callable[[CommentedMap], None]) -> bytes:
 
 
 def inline(value: Any) -> Any:
-    """A value for the tree, which is written on one line. It is valid JSON but for the keys."""
+    """A value for the tree, which is written on one line."""
     if isinstance(value, dict):
         node: Any = CommentedMap((key, inline(item)) for key, item in value.items())
     elif isinstance(value, list | tuple):
         node = CommentedSeq(map(inline, value))
+    elif isinstance(value, str):
+        return DoubleQuotedScalarString(value)
     else:
-        return DoubleQuotedScalarString(value) if isinstance(value, str) else json.dumps(value)
+        return json.dumps(value).removesuffix(".0")
     node.fa.set_flow_style()
     return node
 

@@ -8,7 +8,7 @@ import msgspec
 
 from zap.assembly.model import EXAMPLE
 from zap.errors import InputError
-from zap.examples import NAMES
+from zap.examples import KITS
 from zap.options import Units
 
 
@@ -36,7 +36,7 @@ def find_cases(folder: Path) -> list[Case]:
     `example:` stands for the examples.
     """
     if str(folder) == EXAMPLE:
-        return [Case(name, Path(EXAMPLE + name)) for name in NAMES]
+        return [Case(name, Path(EXAMPLE + name)) for name in KITS]
     if not folder.is_dir():
         raise InputError(f"{folder}: no such folder")
     manifest = folder / "manifest.json"

@@ -1,35 +1,27 @@
-"""Writes new values into a cell file, and leaves every other character as the user wrote it."""
+"""Writes new values into a cell file, and keeps the user's comments and other values."""
 
 import json
 import os
 import shutil
 import tempfile
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import Any
 
 import msgspec
-import yaml
+from ruamel.yaml.comments import CommentedMap
 
+from zap.assembly.roundtrip import edited, inline
 from zap.cell.load import load_cell
 from zap.cell.model import Cell
 from zap.errors import InputError
 
 Keys = tuple[str | int, ...]
-Edit = tuple[int, int, str]  # from, to, and the text in between
 
 _DIGITS = 7
-
-
-@dataclass
-class _Node:
-    """A value's place in the text. Unlike PyYAML's nodes, an alias has its own."""
-
-    first: Any  # events
-    last: Any
-    children: dict[str | int, "_Node"] = field(default_factory=dict)
 
 
 def require_writable(file: Path) -> None:
@@ -49,12 +41,12 @@ def save_cell(file: Path, old: Cell, new: Cell, out: Path, keep: bool = True) ->
     try:
         with tempfile.TemporaryDirectory(dir=out.parent) as folder:
             expected, draft = asdict(load_cell(file)), Path(folder, out.name)
-            content = file.read_bytes()
-            encoding = yaml.reader.Reader(content).encoding or "utf-8"
-            text = content.decode(encoding)
             for keys, value in changes:
-                text, expected = _written(text, keys, value), _with(expected, keys, value)
-            draft.write_bytes(text.encode(encoding))
+                expected = _with(expected, keys, value)
+            if file.suffix.lower() == ".json":
+                draft.write_bytes(_as_json(file.read_bytes(), changes))
+            else:
+                draft.write_bytes(edited(file.read_bytes(), partial(_enter, changes)))
             # An anchor can tie a changed value to one that must stay.
             if load_cell(draft) != msgspec.convert(expected, Cell):
                 raise InputError("an anchor ties a measured value to another; write it out")
@@ -62,7 +54,7 @@ def save_cell(file: Path, old: Cell, new: Cell, out: Path, keep: bool = True) ->
             if out.exists():
                 shutil.copymode(out, draft)
             draft.replace(out)
-    except (OSError, InputError, yaml.YAMLError) as error:
+    except (OSError, InputError) as error:
         values = "".join(f"\n  {'.'.join(map(str, k))}: {json.dumps(v)}" for k, v in changes)
         raise InputError(f"{out} was not written: {error}. Enter by hand:{values}") from error
     return backup
@@ -89,65 +81,49 @@ def _changes(old: Any, new: Any, keys: Keys = ()) -> Iterator[tuple[Keys, Any]]:
 def _with(tree: Any, keys: Keys, value: Any) -> Any:
     if not keys:
         return value
-    copy = dict(tree) if isinstance(tree, dict) else list(tree)
-    copy[keys[0]] = _with(tree[keys[0]], keys[1:], value)  # type: ignore[index]
-    return copy
+    key, rest = keys[0], keys[1:]
+    if isinstance(key, int):
+        return [_with(item, rest, value) if n == key else item for n, item in enumerate(tree)]
+    return {**(tree or {}), key: _with((tree or {}).get(key), rest, value)}
 
 
-def _written(text: str, keys: Keys, value: Any) -> str:
-    for key in reversed(keys):
-        value = {key: value}
-    events = yaml.parse(text, yaml.SafeLoader)
-    root = _node(next(e for e in events if isinstance(e, yaml.NodeEvent)), events)
-    quoted = bool(root.first.flow_style)  # it may be JSON
-    for start, end, piece in sorted(_edits(text, root, value, quoted), reverse=True):
-        text = text[:start] + piece + text[end:]
-    return text
+def _as_json(content: bytes, changes: list[tuple[Keys, Any]]) -> bytes:
+    tree = json.loads(content)
+    for keys, value in changes:
+        tree = _with(tree, keys, value)
+    return json.dumps(tree, indent=2, ensure_ascii=False).encode() + b"\n"
 
 
-def _node(event: Any, events: Iterator[Any]) -> _Node:
-    if not isinstance(event, yaml.CollectionStartEvent):
-        return _Node(event, event)
-    items = []
-    while not isinstance(last := next(events), yaml.CollectionEndEvent):
-        items.append(_node(last, events))
-    if isinstance(event, yaml.SequenceStartEvent):
-        return _Node(event, last, dict(enumerate(items)))
-    pairs = zip(items[::2], items[1::2], strict=True)
-    return _Node(event, last, {key.first.value: value for key, value in pairs})
+def _enter(changes: list[tuple[Keys, Any]], tree: Any) -> None:
+    for keys, value in changes:
+        node = tree
+        for key in keys[:-1]:
+            if isinstance(node, dict) and not node.get(key):
+                node[key] = CommentedMap()
+            node = node[key]
+        if keys[0] == "cameras" and _is_shared(node, keys[-1]):
+            node[keys[-1]] = inline(value)  # each camera has now been measured on its own
+        else:
+            _assign(node, keys[-1], value)
 
 
-def _edits(text: str, node: _Node, value: Any, quoted: bool) -> Iterator[Edit]:
+def _assign(node: Any, key: str | int, value: Any) -> None:
     """Single numbers are replaced where they stand, so the comments between them stay."""
-    if isinstance(value, dict) and node.children:
-        for key, item in value.items():
-            if key in node.children:
-                yield from _edits(text, node.children[key], item, quoted)
-            else:
-                yield _added(text, node, {key: item}, quoted)
-    elif isinstance(value, list) and len(value) == len(node.children):
-        yield from _edits(text, node, dict(enumerate(value)), quoted)
+    old = node.get(key) if isinstance(node, dict) else node[key]
+    if isinstance(value, dict) and isinstance(old, dict):
+        for name, item in value.items():
+            _assign(old, name, item)
+    elif isinstance(value, list) and isinstance(old, list) and len(old) == len(value):
+        for index, item in enumerate(value):
+            _assign(old, index, item)
     else:
-        start, end = node.first.start_mark.index, node.last.end_mark.index
-        yield start, end, " " * (start == end) + _flow(value, quoted)
+        node[key] = inline(value)
 
 
-def _added(text: str, mapping: _Node, entry: dict[Any, Any], quoted: bool) -> Edit:
-    line = _flow(entry, quoted)[1:-1]
-    if mapping.first.flow_style:
-        return mapping.first.end_mark.index, mapping.first.end_mark.index, f"{line}, "
-    newline, first = "\r\n" if "\r\n" in text else "\n", mapping.first.end_mark
-    if first.column:
-        return first.index, first.index, line + newline + " " * first.column
-    end = mapping.last.start_mark.index  # a new section goes last
-    section = yaml.safe_dump(entry, default_flow_style=None, sort_keys=False, width=999)
-    return end, end, f"\n{section}".replace("\n", newline)
-
-
-def _flow(value: Any, quoted: bool) -> str:
-    if quoted:
-        return json.dumps(value)
-    return yaml.safe_dump([value], default_flow_style=True, sort_keys=False, width=999)[1:-2]
+def _is_shared(node: CommentedMap, key: str | int) -> bool:
+    """Through an anchor or a merge."""
+    own = dict(node.non_merged_items()).get(key)
+    return own is None or bool(own.anchor.value)
 
 
 def _backed_up(file: Path) -> Path:

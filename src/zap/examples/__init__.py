@@ -1,4 +1,4 @@
-"""Three printable kits that one arm can build: `example:lamp`, `example:stool`, `example:car`."""
+"""Our own products: three printable kits that one arm can build, and one with bought parts."""
 
 from importlib import import_module
 
@@ -6,7 +6,8 @@ from zap.assembly.model import Assembly
 from zap.assembly.userfile import suggest
 from zap.errors import InputError
 
-NAMES = ("lamp", "stool", "car")
+KITS = ("lamp", "stool", "car")
+NAMES = (*KITS, "turntable")
 
 
 def example(name: str) -> Assembly:
