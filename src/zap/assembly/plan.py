@@ -54,6 +54,8 @@ class Tool:
     size: float  # across the flats, or else the tip's diameter
     point: Vector  # at which it works
     axis: Vector  # a unit vector from there towards the handle
+    part: str = ""  # on which it works, if not on the step's
+    handle: Vector | None = None  # of a tool that swings: where it points, half way through
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """A surface in its place, and the questions that libigl, Embree and FCL answer about it."""
 
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import fcl
 import igl
@@ -96,13 +96,21 @@ class Body:
 
     def distance(self, other: "Body", pose: Pose = IDENTITY) -> tuple[float, Floats]:
         """FCL's gap between the surfaces with this body moved by `pose`, and where it is."""
+        (first, second), result = self._colliders(other, pose), fcl.DistanceResult()
+        gap = fcl.distance(first, second, fcl.DistanceRequest(enable_nearest_points=True), result)
+        return max(float(gap), 0.0), other.placed(np.mean(result.nearest_points, axis=0))
+
+    def crosses(self, other: "Body") -> bool:
+        """Whether the two surfaces meet."""
+        return bool(fcl.collide(*self._colliders(other, IDENTITY)))
+
+    def _colliders(self, other: "Body", pose: Pose) -> tuple[Any, Any]:
+        """In the other's frame."""
         moved = fcl.Transform(
             other.rotation.T @ pose.rotation @ self.rotation, other._local(pose.apply(self.centre))
         )
         first = fcl.CollisionObject(self.surface.collider, moved)
-        second, result = fcl.CollisionObject(other.surface.collider), fcl.DistanceResult()
-        gap = fcl.distance(first, second, fcl.DistanceRequest(enable_nearest_points=True), result)
-        return max(float(gap), 0.0), other.placed(np.mean(result.nearest_points, axis=0))
+        return first, fcl.CollisionObject(other.surface.collider)
 
     def _local(self, points: Floats) -> Floats:
         return (points - self.centre) @ self.rotation

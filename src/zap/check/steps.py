@@ -17,6 +17,7 @@ from zap.check.result import Fault
 from zap.check.scene import Scene
 from zap.check.surface import Surface, convex_hull
 from zap.check.sweep import Sweeps
+from zap.check.tools import Tools
 from zap.words import millimetres as mm
 
 _PRESSED = 1.2  # of the tightness that makes a press fit, for the benefit of doubt
@@ -26,14 +27,14 @@ _ROBOT_GAP = 0.002  # metres: the furthest from its drawn place that a robot lea
 def step_faults(scene: Scene, sweeps: Sweeps, holds: Holds) -> Iterator[Fault]:
     """This also takes `holds` through the steps."""
     gravity, fixture, level = Gravity(scene, holds), Fixture(scene), scene.plan.level
-    done = frozenset(scene.plan.assembly.done)
+    tools, done = Tools(scene), frozenset(scene.plan.assembly.done)
     holds.join(scene.between(done, done), frozenset(), [])
     for index, join in enumerate(scene.joins):
         faults = [fault for check in (_start, _table, _touch) for fault in check(scene, join)]
         legs, still = scene.way_out(join), scene.group(join.still)
         for piece in scene.group(join.moving):
             faults += sweeps.collisions(piece, still, legs)
-        faults += fixture.faults(join)
+        faults += (*fixture.faults(join), *tools.faults(join))
         faults += gravity.before(join) if level != "sequenced" else ()
         holds.join(scene.between(join.moving, join.still), join.moving, legs)
         faults += gravity.after(join) if level != "sequenced" else ()
