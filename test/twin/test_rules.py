@@ -64,6 +64,13 @@ def test_done():
     assert (len(plan.steps), order(plan)[-1]) == (5, "cap1")
 
 
+def test_parts_that_are_interlocked_within_what_is_done_need_no_assumption():
+    cage = box(0, 30, 0, 30, 0, 30) - box(5, 25, 5, 25, 5, 25)
+    solids = {"cage": cage, "ball": box(10, 20, 10, 20, 5, 15), "lid": box(0, 30, 0, 30, 30, 33)}
+    plan = solve(steered(assemble(solids), [Wish("done", ("cage", "ball"))]))
+    assert (plan.status, order(plan)) == ("planned", ["lid"])
+
+
 def test_a_conflict_names_the_fewest_rules_and_parts():
     circle = [Wish("before", "cap1", "peg2"), Wish("before", "peg2", "cap*")]
     plan = solve(tray(Wish("last", "lid"), circle[0], Wish("before", "ball", "peg3"), circle[1]))

@@ -4,7 +4,8 @@ from zap.assembly.assumption import Assumption
 from zap.assume.collisions import Excuse, declared_flex, excuse_squeeze
 from zap.bitsets import mask_of, members
 from zap.disassembly.blocking import Blocking
-from zap.disassembly.interlocks import interlocked, learn_way_out, smallest_interlocked
+from zap.disassembly.done import interlock_ahead
+from zap.disassembly.interlocks import interlocked, learn_way_out
 from zap.disassembly.squeeze import least_squeeze
 
 _SEARCHES = 2  # among sets that share two parts or more
@@ -15,7 +16,7 @@ def free_interlocks(blocking: Blocking, parts: int) -> int:
     searched: list[int] = []
     hopeless: set[tuple[str, ...]] = set()
     made: list[Assumption] = []
-    while stuck := smallest_interlocked(blocking, parts):
+    while stuck := interlock_ahead(blocking, parts):
         squeeze = least_squeeze(blocking, stuck, declared_flex(blocking.solids))
         excuse = squeeze and excuse_squeeze(blocking.graph, squeeze)
         if excuse and excuse.assumption.accepted:
@@ -54,5 +55,5 @@ def _prune(blocking: Blocking, parts: int, made: list[Assumption]) -> None:
     for each in sorted(made[:-1], key=lambda each: (each.kind == "flex", -(each.depth or 0.0))):
         graph, link = blocking.graph, blocking.solids.link(each.parts)
         blocking.amend(graph.without(each), *link)
-        if interlocked(blocking, mask_of(link)) or interlocked(blocking, parts):
+        if interlocked(blocking, mask_of(link)) or interlock_ahead(blocking, parts):
             blocking.amend(graph, *link)

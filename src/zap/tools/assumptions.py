@@ -48,9 +48,9 @@ def assumptions_of(toolbox: Toolbox, solids: Solids) -> tuple[Assumption, ...]:
             f"No known tool has room at {ends[0]}, in any order: the {name_of(room.tool)} would "
             f"run into {listing(others, 3)}."
         )
-        place = {"point": room.tool.point, "radius": 2 * room.tool.size}
-        found.setdefault(each.part | each.mate, Assumption("tool", ends, reason, **place))
-    return tuple(dict.fromkeys(found.values()))
+        point, radius = room.tool.point, 2 * room.tool.size
+        found.setdefault(each.part, Assumption("tool", ends, reason, point=point, radius=radius))
+    return tuple(found.values())
 
 
 def _in_the_way(blocking: Blocking, toolbox: Toolbox, products: list[Product]) -> Fastening | None:
@@ -60,10 +60,14 @@ def _in_the_way(blocking: Blocking, toolbox: Toolbox, products: list[Product]) -
         for linked in (False, True):
             stuck = disassemble(restricted, singles(parts & ~kept), kept, linked=linked).stuck
             left = sum(stuck) | kept
-            free = (p for p in stuck if next(blocking.free(p, left & ~p, blocking.motions(p)), None))
+            free = (
+                p for p in stuck if next(blocking.free(p, left & ~p, blocking.motions(p)), None)
+            )
             if found := next((each for p in free for each in toolbox.cramped(p, left & ~p)), None):
                 return found
             removal = split(blocking, left, linked=linked, kept=kept) if stuck else None
-            if removal and (found := next(toolbox.cramped(removal.group, left & ~removal.group), None)):
+            if removal and (
+                found := next(toolbox.cramped(removal.group, left & ~removal.group), None)
+            ):
                 return found
     return None

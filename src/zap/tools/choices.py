@@ -33,7 +33,7 @@ def for_screw(name: str, screw: StandardPart, solid: Solid) -> list[Tool]:
     if "thumb" in screw.label:
         return []
     kind = _DRIVERS[screw.drive]
-    size = screw.diameter if screw.drive in ("slot", "none") else screw.drive_size
+    size = screw.diameter if screw.drive in ("cross", "slot", "none") else screw.drive_size
     kinds = kind, f"long {kind}", "L-key" if kind == "hex key" else f"offset {kind}"
     return _tools(kinds, size, name, solid, head, axis)
 
@@ -47,7 +47,9 @@ def for_nut(name: str, nut: StandardPart, solid: Solid, screw: StandardPart | No
         tool
         for end, axis in _ends(nut)
         if not (screw and screw.head_height) or axis @ screw.axis < 0
-        for tool in _tools(kinds, nut.drive_size, name, solid, end - _GRIP * nut.length * axis, axis)
+        for tool in _tools(
+            kinds, nut.drive_size, name, solid, end - _GRIP * nut.length * axis, axis
+        )
     ]
 
 
@@ -63,7 +65,11 @@ def for_press(name: str, fit: Fit, solid: Solid) -> Iterator[Tool]:
         place, size = (solid, fit.hole.start + top * axis, axis), 2 * fit.shaft.radius
         if fit.shaft_part.name == name:
             yield from _tools(("press",), size, name, *place)
-            yield from _tools(("press sleeve",), 0.8 * size - 2 * MM, name, *place) if size > 5 * MM else ()
+            yield from (
+                _tools(("press sleeve",), 0.8 * size - 2 * MM, name, *place)
+                if size > 5 * MM
+                else ()
+            )
         else:
             yield from _tools(("press sleeve",), size, name, *place)
 
@@ -78,7 +84,9 @@ def _tools(
 ) -> list[Tool]:
     size, at, along = _as_sold(size), as_vector(point), as_vector(axis)
     angles = np.arange(_SETTINGS) * 2 * np.pi / _SETTINGS
-    ways = np.stack([np.cos(angles), np.sin(angles)], axis=1) @ frame_along(axis, solid.box.axes)[:2]
+    ways = (
+        np.stack([np.cos(angles), np.sin(angles)], axis=1) @ frame_along(axis, solid.box.axes)[:2]
+    )
     return [
         Tool(kind, size, at, along, name, handle)
         for kind in kinds

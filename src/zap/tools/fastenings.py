@@ -6,14 +6,17 @@ from functools import cached_property
 
 import numpy as np
 
+from zap.arrays import Floats
 from zap.assembly.limits import SMALL_KINDS
 from zap.assembly.plan import Tool
-from zap.bitsets import members
+from zap.bitsets import mask_of, members
 from zap.disassembly.blocking import Blocking
 from zap.product.kinds import standard_part
 from zap.product.liaison import Liaison
 from zap.tools import choices
 from zap.tools.room import Room
+
+_WORKED_ON = {"screw": 0, "nut": 1, "insert": 2, "washer": 3}  # of a pair, the earlier one is
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,20 +44,24 @@ class Finder:
         self._standard = [standard_part(p) if p.kind in SMALL_KINDS else None for p in parts]
 
     def fastenings(self) -> list[Fastening]:
-        found = [each for link, liaison in self._graph.liaisons.items() for each in self._of(link, liaison)]
+        found = [
+            each
+            for link, liaison in self._graph.liaisons.items()
+            for each in self._of(link, liaison)
+        ]
         for i in members(self._solids.of_kind("screw", "insert")):
             if not any(each.part == 1 << i for each in found):
                 found.append(self._fastening(i, None, self._tools(i, None)))
         return [each for each in found if each.rooms]
 
     def _of(self, link: tuple[int, int], liaison: Liaison) -> Iterator[Fastening]:
-        order = ("screw", "nut", "insert", "washer")
-        i, j = sorted(self._solids.largest(1 << link[0] | 1 << link[1])[::-1], key=lambda index: (*order, self._kinds[index]).index(self._kinds[index]))
+        smaller_first = self._solids.largest(mask_of(link))[::-1]
+        i, j = sorted(smaller_first, key=lambda index: _WORKED_ON.get(self._kinds[index], 9))
         kind = self._kinds[i]
         if liaison.kind == "thread" and kind in ("screw", "nut"):
             nut = self._tools(j, i) if self._kinds[j] == "nut" else []
-            if (own := self._tools(i, j)) or kind == "nut":  # a thumb screw is turned by hand
-                yield self._fastening(i, j, own + nut)
+            if (turning := self._tools(i, j)) or kind == "nut":  # a thumb screw is turned by hand
+                yield self._fastening(i, j, turning + nut)
         elif liaison.kind in ("thread", "press") and kind == "insert":
             yield self._fastening(i, j, self._pushing(self._tools(i, j), i, j))
         elif liaison.kind == "press" and kind not in SMALL_KINDS:
@@ -70,7 +77,9 @@ class Finder:
             return []
         own = self._solids.names[part], found, self._solids[part]
         if found.kind == "nut":
-            screw = self._standard[mate] if mate is not None and self._kinds[mate] == "screw" else None
+            screw = (
+                self._standard[mate] if mate is not None and self._kinds[mate] == "screw" else None
+            )
             return choices.for_nut(*own, screw)
         return choices.for_screw(*own) if found.kind == "screw" else choices.for_insert(*own)
 
@@ -85,5 +94,5 @@ class Finder:
         return Fastening(1 << part, 0 if mate is None else 1 << mate, tuple(rooms))
 
     @cached_property
-    def _corners(self) -> np.ndarray:
+    def _corners(self) -> Floats:
         return np.stack([solid.box.corners for solid in self._solids.all])

@@ -5,8 +5,19 @@ from bisect import bisect
 from zap.assembly.plan import Tool
 from zap.words import millimetres
 
-_TORX = {6: 1.7, 8: 2.31, 10: 2.74, 15: 3.27, 20: 3.86, 25: 4.43, 30: 5.52, 40: 6.65, 45: 7.82, 50: 8.83}
-_PHILLIPS = (2.3, 3.9, 6.2)  # mm across the arms, from which the next number is needed
+_TORX = {
+    6: 1.7,
+    8: 2.31,
+    10: 2.74,
+    15: 3.27,
+    20: 3.86,
+    25: 4.43,
+    30: 5.52,
+    40: 6.65,
+    45: 7.82,
+    50: 8.83,
+}
+_PHILLIPS = (2.1, 3.2, 5.2)  # mm of thread, from which the next number is needed
 
 
 def name_of(tool: Tool) -> str:

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from zap.arrays import Floats
+from zap.arrays import Floats, Ints
 from zap.assembly.plan import Tool
 from zap.bitsets import mask_of, members
 from zap.geometry.surface import Surface
@@ -66,9 +66,10 @@ def _box(prism: Prism) -> tuple[Floats, Floats]:
     return np.array([*low, prism.low]), np.array([*high, prism.high])
 
 
-def _within(vertices: Floats, surface: Surface, prism: Prism) -> np.ndarray:
+def _within(vertices: Floats, surface: Surface, prism: Prism) -> Ints:
     """The faces that are not wholly beyond one side of the prism's box."""
     low, high = _box(prism)
     beyond = np.packbits(np.hstack([vertices < low, vertices > high]), axis=1).ravel()
     a, b, c = beyond[surface.faces.T]
-    return surface.faces[a & b & c == 0]
+    faces: Ints = surface.faces[a & b & c == 0]
+    return faces

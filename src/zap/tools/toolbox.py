@@ -6,6 +6,8 @@ import numpy as np
 
 from zap.assembly.plan import Tool
 from zap.bitsets import members
+from zap.disassembly.blocking import Blocking
+from zap.disassembly.restricted import Restricted
 from zap.geometry.motion import Motion
 from zap.tools.fastenings import Fastening
 
@@ -13,13 +15,18 @@ from zap.tools.fastenings import Fastening
 class Toolbox:
     """Implements `Restriction`: a fastener comes off only while some tool has room."""
 
-    def __init__(self, fastenings: Iterable[Fastening] = (), excused: Iterable[Fastening] = ()) -> None:
+    def __init__(
+        self, fastenings: Iterable[Fastening] = (), excused: Iterable[Fastening] = ()
+    ) -> None:
         self.fastenings, self.excused = tuple(fastenings), tuple(excused)
         self._at: dict[int, list[Fastening]] = {}
         for each in self.fastenings:
             for index in members(each.part | each.mate):
                 self._at.setdefault(index, []).append(each)
         self._fastened = sum(1 << index for index in self._at)
+
+    def restrict(self, blocking: Blocking) -> Blocking:
+        return Restricted(blocking, [self]) if self.fastenings else blocking
 
     def veto(self, group: int, obstacles: int) -> tuple[int, int] | None:
         if not (obstacles and (cramped := next(self.cramped(group, obstacles), None))):
@@ -41,7 +48,9 @@ class Toolbox:
         waiting = (each for each in self.fastenings if (each.part | each.mate) & ~work)
         return (each for each in waiting if each not in self.excused and not each.has_room(work))
 
-    def tool(self, moving: int, still: int, moving_names: tuple[str, ...], way: Sequence[float]) -> Tool | None:
+    def tool(
+        self, moving: int, still: int, moving_names: tuple[str, ...], way: Sequence[float]
+    ) -> Tool | None:
         """The handiest with room: on a part that moves, and on the side from which that comes."""
         if not (fastening := next(self._made(moving, still), None)):
             return None
@@ -56,3 +65,6 @@ class Toolbox:
     def _made(self, moving: int, still: int) -> Iterator[Fastening]:
         near = (each for index in members(moving & self._fastened) for each in self._at[index])
         return (each for each in near if each.is_made(moving, still))
+
+
+NO_TOOLS = Toolbox()

@@ -10,6 +10,7 @@ from zap.disassembly.lookahead import Outlook
 from zap.stability.holds import Load
 from zap.twin.rules import followed, rule
 from zap.twin.stances import ups
+from zap.twin.tools import crowded_out, tool, with_tool
 from zap.twin.trial import Trial
 
 Check = Callable[[Trial], Rejection | None]
@@ -53,7 +54,9 @@ def look_ahead(trial: Trial) -> Rejection | None:
         lowest = build.up and trial.model.solids.span(build.group.parts, np.array(build.up))[0]
         outlook = outlook._replace(up=ups(build)[0], table=lowest)
     stuck = build.look_ahead.shut_out((*trial.placed, trial.piece), outlook)
-    return trial.model.explain.shuts_out(trial.piece, trial.work, stuck, up) if stuck else None
+    if not stuck:
+        return None
+    return crowded_out(trial) or trial.model.explain.shuts_out(trial.piece, trial.work, stuck, up)
 
 
 def lasting_stance(trial: Trial) -> Rejection | None:
@@ -88,8 +91,18 @@ def followers(trial: Trial) -> Rejection | None:
 
 
 BASE_CHECKS: tuple[Check, ...] = (rule, lasting_stance, robot_stance, look_ahead, followers)
-STEP_CHECKS: tuple[Check, ...] = (connection, rule, path, clamp, stability, look_ahead, followers)
-PATH_CHECKS: tuple[PathCheck, ...] = (robot_motion,)  # another free path may pass where one fails
+STEP_CHECKS: tuple[Check, ...] = (
+    connection,
+    rule,
+    tool,
+    path,
+    clamp,
+    stability,
+    look_ahead,
+    followers,
+)
+# Another free path may pass where one fails.
+PATH_CHECKS: tuple[PathCheck, ...] = (with_tool, robot_motion)
 
 
 def judge_base(trial: Trial) -> Rejection | None:

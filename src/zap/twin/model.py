@@ -16,6 +16,7 @@ from zap.stability.clamping import Clamping
 from zap.stability.holds import Stability
 from zap.steering.conflicts import NO_RULES, Settled
 from zap.steering.steering import Steering
+from zap.tools.toolbox import NO_TOOLS, Toolbox
 from zap.twin.explain import Explainer
 from zap.twin.verdict import Handling
 
@@ -27,6 +28,7 @@ class Model:
     blocking: Blocking
     handling: Handling | None
     rules: Settled = NO_RULES  # `blocking` keeps to them
+    toolbox: Toolbox = NO_TOOLS  # and leaves these room
 
     @property
     def steering(self) -> Steering:

@@ -10,7 +10,8 @@ from zap.bitsets import components
 from zap.deadline import Deadline
 from zap.disassembly.groups import divide
 from zap.product.liaisons import LiaisonGraph
-from zap.steering.conflicts import NO_RULES, settle
+from zap.steering.conflicts import settle
+from zap.tools.assumptions import assumptions_of, equipped
 from zap.twin.checks import judge_base, judge_step
 from zap.twin.model import Build, Model
 from zap.twin.obstacles import clear_obstacles
@@ -18,7 +19,7 @@ from zap.twin.stances import task_of, turns
 from zap.twin.trial import Trial
 from zap.twin.verdict import Handling, Query, Survey, Verdict
 
-_INCURABLE = ("connection", "path", "look-ahead")  # by any turn
+_INCURABLE = ("connection", "path", "look-ahead", "rule", "tool")  # by any turn
 
 
 class Twin:
@@ -45,7 +46,7 @@ class Twin:
             tasks=() if blocked else tuple(map(task_of, self._builds)),
             blocked=blocked,
             connections=graph.connections(),
-            assumptions=graph.assumptions,
+            assumptions=(*graph.assumptions, *assumptions_of(model.toolbox, model.solids)),
             unmet=model.rules.unmet,
         )
 
@@ -82,8 +83,11 @@ class Twin:
     def _surveyed(self) -> tuple[Model, Blocked | None]:
         blocking, blocked = clear_obstacles(self._assembly, self._tolerance, self._deadline)
         handling = self._handling(blocking.solids.assembly) if self._handling else None
-        rules = NO_RULES if blocked else settle(blocking, _starts(blocking.graph))
-        return Model(rules.restrict(blocking), handling, rules), blocked or rules.blocked
+        if blocked:
+            return Model(blocking, handling), blocked
+        toolbox = equipped(blocking, starts := _starts(blocking.graph))
+        rules = settle(blocking := toolbox.restrict(blocking), starts)
+        return Model(rules.restrict(blocking), handling, rules, toolbox), rules.blocked
 
     @cached_property
     def _builds(self) -> list[Build]:
