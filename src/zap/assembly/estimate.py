@@ -28,7 +28,7 @@ class Estimator:
     def seconds(self, step: Step, turn: bool, in_hand: Tool | None) -> float:
         """For one step. `in_hand` is the tool that was used last."""
         total = INSERTION + HOLD * (len(step.hold) + len(step.carry)) + TURN * turn
-        total += _awkwardness(step) + ON_EDGE * self.on_edge(step.onto, step.up)
+        total += awkwardness(step) + ON_EDGE * self.on_edge(step.onto, step.up)
         if step.tool:
             total += TOOL_USE + TOOL_CHANGE * (not _same(step.tool, in_hand))
         return total
@@ -65,7 +65,8 @@ def operation_seconds(plan: Plan, operations: tuple[Operation, ...] = ()) -> lis
     return [sum(times[index] for index in each.steps) for each in operations or plan.operations]
 
 
-def _awkwardness(step: Step) -> float:
+def awkwardness(step: Step) -> float:
+    """The seconds that are lost if the part does not come from above."""
     way = [a - b for a, b in zip(step.path[0][:3], step.path[1][:3], strict=True)]
     rise = sum(a * b for a, b in zip(way, step.up, strict=True)) / (math.hypot(*way) or 1.0)
     return 0.0 if rise > 0.7 else SIDEWAYS if rise > -0.3 else FROM_BELOW

@@ -3,8 +3,9 @@
 from collections import Counter
 from dataclasses import replace
 
+from zap.assembly.assumption import Assumption
 from zap.assembly.estimate import step_seconds
-from zap.assembly.limits import SMALL_KINDS
+from zap.assembly.limits import MAX_HELD, SMALL_KINDS
 from zap.assembly.model import Assembly
 from zap.assembly.plan import Connection, Operation, Plan, Step, joins
 from zap.words import listing
@@ -25,6 +26,31 @@ def operations_of(
 ) -> tuple[Operation, ...]:
     sequence = _Sequence(assembly, connections, steps)
     return tuple(Operation(sequence.title(row), tuple(row)) for row in sequence.rows())
+
+
+def overheld(operations: tuple[Operation, ...], steps: tuple[Step, ...]) -> set[str]:
+    """The parts whose holds keep the steps from being stable.
+
+    Those that are released by the end of the same operation count as one.
+    """
+    found: set[str] = set()
+    for operation in operations:
+        for index in operation.steps:
+            held = set(steps[index].hold)
+            lasting = held.intersection(steps[operation.steps[-1]].hold)
+            if len(lasting) + bool(held - lasting) > MAX_HELD:
+                found |= lasting
+    return found
+
+
+def with_joints(
+    connections: tuple[Connection, ...], joints: tuple[Assumption, ...]
+) -> tuple[Connection, ...]:
+    pairs = {frozenset(joint.parts) for joint in joints}
+    return tuple(
+        replace(each, kind="declared", holds=True) if frozenset(each.parts) in pairs else each
+        for each in connections
+    )
 
 
 class _Sequence:

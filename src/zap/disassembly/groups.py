@@ -1,11 +1,19 @@
-"""Divides the product into subassemblies, where single parts cannot build it."""
+"""Divides the product into subassemblies: where the user asks, where single parts cannot build
+it, and where that saves holding a part while others are fixed to it.
+"""
 
+from collections.abc import Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from zap.assembly.limits import SMALL_KINDS
-from zap.bitsets import singles
+from zap.bitsets import around, members, singles
 from zap.disassembly.blocking import Blocking
 from zap.disassembly.greedy import disassemble, split
+from zap.disassembly.peeling import Peeling
+from zap.product.liaisons import LiaisonGraph
+from zap.stability.bonds import Bonds
+from zap.stability.seats import Seats
 
 
 class Group(NamedTuple):
@@ -16,42 +24,153 @@ class Group(NamedTuple):
     base: int  # a piece that it is known to work from, or 0
 
 
-def as_singles(blocking: Blocking, parts: int, kept: int) -> Group | None:
-    """The group as single parts, if some order is found in which each touches the work."""
-    loose = [1 << index for index in reversed(blocking.solids.largest(parts & ~kept))]
-    if disassemble(blocking, loose, kept).stuck:
+def by_weight(graph: LiaisonGraph, candidates: int, parts: int) -> list[int]:
+    """The candidates for a base, by how much of `parts` each is likely to carry."""
+
+    def weight(part: int) -> float:
+        partners = (graph.neighbours[part] & parts).bit_count()
+        return float(f"{graph.solids[part].bulk.volume * partners:.3g}")
+
+    return sorted(members(candidates), key=lambda part: -weight(part))
+
+
+class Divider:
+    """`wanted` are the user's subassemblies. None is formed by choice round a `ruled` part."""
+
+    def __init__(
+        self, blocking: Blocking, bonds: Bonds, seats: Seats, wanted: Sequence[int], ruled: int
+    ) -> None:
+        self._blocking, self._bonds, self._seats = blocking, bonds, seats
+        self._solids, self._wanted, self._ruled = blocking.solids, wanted, ruled
+        self._hardware = self._solids.of_kind(*SMALL_KINDS)
+
+    def divide(self, parts: int, kept: int = 0) -> list[Group]:
+        """The groups to build, each after those that it takes in.
+
+        `kept` must stay: the base, or parts that are assembled already.
+        """
+        inner = {group for group in self._wanted if group & parts == group != parts}
+        inner |= {kept} if kept else set()
+        given: list[int] = []
+        for group in sorted(inner, key=lambda group: (-group.bit_count(), group)):
+            given += [] if group & sum(given) else [group]
+        pieces = sorted([*given, *singles(parts - sum(given))])
+        start = next((piece for piece in pieces if piece & kept), 0)
+        group = (
+            self._by_seams(pieces, start)
+            or self._as_given(pieces, start)
+            or self._by_splits(pieces, start)
+        )
+        nested = [piece for piece in group.pieces if piece.bit_count() > 1 and piece != kept]
+        return [*(each for piece in nested for each in self.divide(piece, kept & piece)), group]
+
+    def _by_seams(self, pieces: list[int], start: int) -> Group | None:
+        """Whatever comes off in one body, once a seam is undone, is a subassembly."""
+        blocking, parts = self._blocking, sum(pieces)
+        if not parts & self._solids.of_kind("screw", "nut", "insert") or not parts & ~self._ruled:
+            return None
+        alone = sum(piece for piece in pieces if piece.bit_count() == 1)
+        bases = alone & ~self._hardware or parts & ~self._hardware or parts
+        frame = 1 << by_weight(blocking.graph, bases, parts)[0]
+        start = start or next(piece for piece in pieces if piece & frame)
+        bench = _Bench(blocking, self._bonds, self._seats, pieces, self._ruled)
+        taken: list[int] = []
+        while parts != start:
+            left = [piece for piece in self._smallest_first(pieces) if piece & parts]
+            peeled = Peeling(self._bonds, self._seats, bench, left, start, self._lateness).peel(
+                parts
+            )
+            taken, parts = [*taken, *peeled.taken], peeled.present
+            if parts != start:
+                if not (group := self._split(parts, pieces, start)):
+                    return None
+                taken, parts = [*taken, group], parts - group
+        return Group(sum(pieces), sorted([*taken, start]), start)
+
+    def _lateness(self, joined: int) -> tuple[float, ...]:
+        """Seams between branches of the CAD's tree come apart first, then those of small parts."""
+        parts = self._solids.assembly.parts
+        levels = zip(*(parts[index].parents for index in members(joined)), strict=False)
+        depth = sum(1 for _ in takewhile(lambda names: len(set(names)) == 1, levels))
+        least = min((self._solids[index].bulk.volume for index in members(joined)), default=0.0)
+        return -depth * (joined.bit_count() > 1), -float(f"{least:.3g}")
+
+    def _as_given(self, pieces: list[int], start: int) -> Group | None:
+        """With no further subassembly, if some order is found in which each touches the work."""
+        blocking, parts = self._blocking, sum(pieces)
+        loose = [piece for piece in self._smallest_first(pieces) if piece != start]
+        if disassemble(blocking, loose, start).stuck:
+            return None
+        bases = parts & ~self._hardware or parts
+        for base in [start] if start else [0, *(p for p in reversed(loose) if p & bases)]:
+            taken = disassemble(blocking, [p for p in loose if p != base], base, linked=True)
+            last = parts - sum(removal.group for removal in taken.removals)
+            if not taken.stuck and (start or last & bases):
+                return Group(parts, pieces, last)
         return None
-    bases = parts & ~blocking.solids.of_kind(*SMALL_KINDS) or parts
-    for base in [kept] if kept else [0, *(piece for piece in reversed(loose) if piece & bases)]:
-        taken = disassemble(blocking, [p for p in loose if p != base], base, linked=True)
-        last = parts - sum(removal.group for removal in taken.removals)
-        if not taken.stuck and (kept or last & bases):
-            return Group(parts, _pieces(parts, kept), last)
-    return None
+
+    def _by_splits(self, pieces: list[int], start: int) -> Group:
+        parts = left = sum(pieces)
+        taken: list[int] = []
+        while left not in pieces:
+            loose = [piece for piece in pieces if piece & left and piece != start]
+            removals = disassemble(self._blocking, loose, start, linked=True).removals
+            groups = [each.group for each in removals] or [self._split(left, pieces, start)]
+            if not groups[0]:
+                return Group(parts, pieces, start)  # for IDA to search exhaustively
+            taken, left = [*taken, *groups], left - sum(groups)
+        return Group(parts, [*taken, left], left)
+
+    def _split(self, parts: int, pieces: list[int], start: int) -> int:
+        """A group that comes off in one move and cuts no piece in two, or 0."""
+        removal = split(self._blocking, parts, linked=True, kept=start)
+        if not removal or any(piece & removal.group not in (0, piece) for piece in pieces):
+            return 0
+        self._blocking.add(*removal)
+        return removal.group
+
+    def _smallest_first(self, pieces: list[int]) -> list[int]:
+        leads = {self._solids.largest(piece)[0]: piece for piece in pieces}
+        return [leads[i] for i in reversed(self._solids.largest(sum(1 << i for i in leads)))]
 
 
-def _pieces(parts: int, kept: int) -> list[int]:
-    return sorted([*singles(parts & ~kept), *filter(None, [kept])])
+class _Bench:
+    """With no table and no gravity. A loose body comes off whole, with what sits in its pockets."""
 
+    ways = 1
 
-def divide(blocking: Blocking, parts: int, kept: int = 0) -> list[Group]:
-    """The groups to build, each after those that it takes in.
+    def __init__(
+        self, blocking: Blocking, bonds: Bonds, seats: Seats, pieces: list[int], ruled: int
+    ) -> None:
+        self._blocking, self._bonds, self._seats, self._ruled = blocking, bonds, seats, ruled
+        self._given = [piece for piece in pieces if piece.bit_count() > 1]
+        self._hardware = blocking.solids.of_kind(*SMALL_KINDS)
 
-    `kept` must stay: the base, or parts that are assembled already.
-    """
-    if whole := as_singles(blocking, parts, kept):
-        return [whole]
-    groups: list[Group] = []
-    pieces, left = [], parts
-    while left.bit_count() > 1 and left != kept:
-        taken = disassemble(blocking, singles(left & ~kept), kept, linked=True)
-        removals = taken.removals or filter(None, [split(blocking, left, linked=True, kept=kept)])
-        before = left
-        for group, motion in removals:
-            blocking.add(group, motion)
-            groups += divide(blocking, group) if group.bit_count() > 1 else []
-            pieces.append(group)
-            left &= ~group
-        if left == before:
-            return [Group(parts, _pieces(parts, kept), kept)]  # for IDA to search exhaustively
-    return [*groups, Group(parts, [*pieces, left], left)]
+    def loose(self, present: int, attached: int) -> list[int]:
+        bodies = [b for b in self._bonds.bodies(present, frozenset()) if not b & attached]
+        alone = [body for body in bodies if body.bit_count() == 1]
+        found = [body | self._riders(body, alone, present) for body in bodies]
+        found = [body | sum(g & ~body for g in self._given if g & body) for body in found]
+        whole = [
+            body
+            for body in dict.fromkeys(found)
+            if body.bit_count() > 1
+            and (body in self._given or (body & ~self._hardware and not body & self._ruled))
+            and self._bonds.attached(body, present) == body
+            and not body & attached
+        ]
+        given = [g for g in self._given if g & present and not g & attached]
+        free = [g for g in given if self._bonds.attached(g, present) == g]
+        return [*(b for b in alone if not b & sum(self._given)), *free, *whole]
+
+    def effort(self, piece: int, rest: int, way: int) -> float | None:
+        return 0.0 if any(self._blocking.free(piece, rest, self._blocking.motions(piece))) else None
+
+    def _riders(self, body: int, alone: list[int], present: int) -> int:
+        """Loose parts in the body's pockets, and those that touch nothing else."""
+        neighbours, riders = self._blocking.graph.neighbours, 0
+        for part in (each for each in alone if around(each, neighbours) & body):
+            seat = self._seats.of(part.bit_length() - 1)
+            seated = seat and seat.evident and body >> seat.host & 1
+            riders |= part if seated or not around(part, neighbours) & present & ~body else 0
+        return riders

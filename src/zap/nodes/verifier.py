@@ -2,6 +2,7 @@
 
 from importlib import import_module
 
+from zap.assembly.assumption import Assumption
 from zap.assembly.plan import Step
 from zap.nodes.common.worker import Job, Worker
 from zap.nodes.convert import from_msg, to_msg
@@ -28,5 +29,6 @@ class VerifierNode(Worker):
 
     def _confirm(self, job: Job, request: Confirm.Request) -> Confirm.Response:
         steps = tuple(from_msg(step, Step) for step in request.steps)
-        verdicts = job.prepared(by="survey").confirm(request.task, steps)
+        joints = tuple(from_msg(joint, Assumption) for joint in request.joints)
+        verdicts = job.prepared(by="survey").confirm(request.task, steps, joints)
         return Confirm.Response(verdicts=[to_msg(verdict, msg.Verdict) for verdict in verdicts])

@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from zap.assembly.assumption import Assumption
 from zap.assembly.limits import MAX_HELD
 from zap.assembly.plan import Attempt, Rejection, Stance, Step
+from zap.search.cost import Cost, Costing
 from zap.search.proposer import Proposal, Proposer, Situation
 from zap.search.tree import Observer, Progress, Tree
 from zap.twin.verdict import Query, Task, Verdict, Verifier
@@ -15,19 +17,6 @@ _CURABLE = ("table", "clamp", "stability", "gravity")  # by a hold or a turn
 _TURN_WIDTH = 4  # candidates for which a turn is sought that saves holds
 _TURN_EFFORT = 6
 _LIGHT_WORK = 12  # pieces; beyond that the statics take ever longer
-
-
-class Cost(NamedTuple):
-    """Compared field by field."""
-
-    unstable: bool = False
-    holds: int = 0
-    turns: int = 0
-
-    def plus(self, held: int, turn: bool, carried: int = 0) -> "Cost":
-        return Cost(
-            self.unstable or held > MAX_HELD, self.holds + held + carried, self.turns + turn
-        )
 
 
 class Tier(NamedTuple):
@@ -56,6 +45,7 @@ class Node:
     attempts: tuple[int, ...] = ()  # for the base, and then for each step
     cost: Cost = Cost()  # noqa: RUF009 (a tuple)
     ranking: tuple[Proposal, ...] = ()
+    joints: tuple[Assumption, ...] = ()  # those that this order has brought
 
 
 @dataclass(frozen=True)
@@ -70,12 +60,13 @@ class Actors:
 class Ida:
     """Searches one task. `best` is always the cheapest complete order found so far."""
 
-    def __init__(self, actors: Actors, index: int, task: Task) -> None:
-        self._actors, self._index, self.task = actors, index, task
+    def __init__(self, actors: Actors, costing: Costing, index: int, task: Task) -> None:
+        self._actors, self._costing, self._index, self.task = actors, costing, index, task
         self.best: Node | None = None
         self.confirmed = False
         self.simulated = False  # the simulation has overruled the statics, so it judges every step
         self.finished: tuple[Stance, ...] = ()  # the last stance of each earlier task
+        self.joints: tuple[Assumption, ...] = ()  # those of the earlier tasks
         self.deepest: Node | None = None
         self.spent = 0.0  # about one for each stance in which the verifier has tried a step
 
@@ -108,21 +99,35 @@ class Ida:
                 break
         return depth
 
+    def draft(self, assume: bool = False) -> None:
+        """Have the verifier arrange the proposer's whole ranking at once."""
+        stance, tree = self.task.stances[0], self._actors.tree
+        ranking = self._ranked(Node(stance, (self.task.piece_of(stance.onto),)), ())
+        names = (*ranking.placed, *(proposal.part for proposal in ranking.ranking))
+        query = replace(self._query(Node(stance), names), draft=True, assume=assume)
+        tree.verifier_calls += 1
+        if not (verdicts := self._actors.verifier.judge(query)):
+            return
+        assert verdicts[1].step
+        node = Node(verdicts[1].step.stance, ranking=ranking.ranking, joints=verdicts[0].joints)
+        for verdict in verdicts:
+            node = self._commit(node, verdict, self._record(node, verdict))
+        self._complete(node)
+
     def confirm(self) -> bool:
         """Simulate the best order if it claims to be stable. False if that added holds."""
         if self.best is None or self.confirmed or self.best.cost.unstable:
             return True
-        best, tree = self.best, self._actors.tree
+        best, tree, joints = self.best, self._actors.tree, (*self.joints, *self.best.joints)
         tree.verifier_calls += 1
-        verdicts = self._actors.verifier.confirm(self._index, best.steps)
-        cost, stance, steps = Cost(), best.steps[0].stance, []
+        verdicts = self._actors.verifier.confirm(self._index, best.steps, joints)
+        steps = []
         for parent, verdict, step in zip(best.attempts, verdicts, best.steps, strict=False):
             if verdict.rejection:
                 tree.add(Attempt(parent, step.part, step.stance, verdict.rejection))
                 self.simulated = True
             steps.append(verdict.step or step)
-            cost = cost.plus(len(steps[-1].hold), step.stance != stance, len(step.carry))
-            stance = step.stance
+        cost = self._costing.cost(tuple(steps), joints)
         self.best, self.confirmed = replace(best, steps=tuple(steps), cost=cost), True
         return cost <= best.cost
 
@@ -131,8 +136,16 @@ class Ida:
         if self.deepest is None or len(node.placed) > len(self.deepest.placed):
             self.deepest = node
         if len(node.placed) == len(self.task.pieces):
-            self.best, self.confirmed = node, False
+            self._complete(node)
         return len(node.placed) < len(self.task.pieces)
+
+    def _complete(self, node: Node) -> None:
+        node = replace(node, cost=self._costing.cost(node.steps, (*self.joints, *node.joints)))
+        if self.best is None or self._merit(node) < self._merit(self.best):
+            self.best, self.confirmed = node, False
+
+    def _merit(self, node: Node) -> tuple[bool, float]:
+        return node.cost.unstable, self._costing.estimate(node.steps)
 
     def _promising(self, cost: Cost) -> bool:
         return self.best is None or cost < self.best.cost
@@ -168,18 +181,13 @@ class Ida:
         self, node: Node, candidates: list[str], tier: Tier, policy: Policy
     ) -> Iterator[tuple[Node | None, Verdict]]:
         """Each verdict, with the state that it leads to if it is a pass."""
-        query = Query(
-            task=self._index,
-            stance=node.stance,
-            placed=node.placed,
-            candidates=tuple(candidates),
+        query = replace(
+            self._query(node, tuple(candidates)),
             most_held=tier.most_held,
             turn=tier.turn,
             later_turns=any(other.turn for other in policy.tiers),
             look_ahead=policy.look_ahead,
             exhaustive=policy.dead_ends is None,
-            simulated=self.simulated,
-            finished=self.finished,
         )
         while query.candidates:
             self._actors.tree.verifier_calls += 1
@@ -190,11 +198,16 @@ class Ida:
             rejections = tuple(verdict.rejection for verdict in verdicts if verdict.rejection)
             for verdict in verdicts:
                 index = self._record(node, verdict)
-                child = (
-                    None if verdict.rejection else self._commit(node, verdict, index, rejections)
-                )
+                child = None if verdict.rejection else self._commit(node, verdict, index)
+                if child and verdict.step and len(child.ranking) > 1:
+                    contradicted = rejections or child.stance != node.stance
+                    child = self._ranked(child, rejections) if contradicted else child
                 yield child, verdict
             query = replace(query, candidates=query.candidates[len(verdicts) :])
+
+    def _query(self, node: Node, candidates: tuple[str, ...]) -> Query:
+        query = Query(self._index, node.stance, node.placed, candidates)
+        return replace(query, simulated=self.simulated, finished=self.finished, joints=self.joints)
 
     def _record(self, node: Node, verdict: Verdict) -> int:
         tree = self._actors.tree
@@ -205,9 +218,7 @@ class Ida:
         self._actors.observer(Progress(attempt, verdict.step, node.placed, pieces, tree.backtracks))
         return tree.add(attempt)
 
-    def _commit(
-        self, node: Node, verdict: Verdict, attempt: int, rejections: tuple[Rejection, ...]
-    ) -> Node:
+    def _commit(self, node: Node, verdict: Verdict, attempt: int) -> Node:
         name, step = verdict.candidate, verdict.step
         child = replace(
             node,
@@ -217,14 +228,11 @@ class Ida:
         )
         if step is None:
             return child
-        reason = next(proposal.reason for proposal in node.ranking if proposal.part == name)
+        reason = next((each.reason for each in node.ranking if each.part == name), "")
         step = replace(step, rationale=f"{step.rationale} {reason}".strip())
         turn = step.stance != node.stance
         cost = node.cost.plus(len(step.hold), turn, len(step.carry))
-        child = replace(child, stance=step.stance, steps=(*node.steps, step), cost=cost)
-        if (rejections or turn) and len(child.ranking) > 1:
-            return self._ranked(child, rejections)
-        return child
+        return replace(child, stance=step.stance, steps=(*node.steps, step), cost=cost)
 
     def _ranked(self, node: Node, rejections: tuple[Rejection, ...]) -> Node:
         """Whatever the proposer answers, each remaining piece is ranked exactly once."""

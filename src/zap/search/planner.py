@@ -6,12 +6,13 @@ from dataclasses import replace
 from zap.assembly.kept import with_unmet
 from zap.assembly.limits import default_tolerance
 from zap.assembly.model import Assembly
-from zap.assembly.operations import organised
+from zap.assembly.operations import organised, with_joints
 from zap.assembly.plan import Blocked, Effort, Level, Plan, Status
 from zap.errors import OutOfTime
 from zap.options import Options
 from zap.product.assumed import assumed
 from zap.search import strategy
+from zap.search.cost import Costing
 from zap.search.ida import Actors, Ida, Node
 from zap.search.proposer import Proposer
 from zap.search.tree import Observer, Tree
@@ -71,11 +72,13 @@ def _solve(assembly: Assembly, actors: Actors, options: Options, survey: Survey 
         plan = surveyed(assembly, survey, options)
         if survey.blocked:
             return replace(plan, status="no_plan", blocked=survey.blocked)
-        searches = [Ida(actors, index, task) for index, task in enumerate(survey.tasks)]
+        costing = Costing(assembly, survey.connections)
+        searches = [Ida(actors, costing, index, task) for index, task in enumerate(survey.tasks)]
         for index, ida in enumerate(searches):
-            ida.finished = tuple(each.best.stance for each in searches[:index] if each.best)
-            thorough = strategy.unaided if options.robot else strategy.cheapest
-            (strategy.greedy if options.greedy else thorough)(ida)
+            earlier = [each.best for each in searches[:index] if each.best]
+            ida.finished = tuple(order.stance for order in earlier)
+            ida.joints = tuple(joint for order in earlier for joint in order.joints)
+            _search_task(ida, plan, options)
             if ida.best is None:
                 return replace(plan, status="no_plan", blocked=_dead_end(ida, actors.tree, options))
     except OutOfTime:
@@ -86,11 +89,25 @@ def _solve(assembly: Assembly, actors: Actors, options: Options, survey: Survey 
     return with_unmet(_planned(plan, searches, actors.tree), survey.unmet if survey else ())
 
 
+def _search_task(ida: Ida, plan: Plan, options: Options) -> None:
+    if options.greedy:
+        strategy.greedy(ida)
+    elif options.robot:
+        strategy.unaided(ida)
+    else:
+        fastened = any(part.kind in ("screw", "nut", "insert") for part in plan.assembly.parts)
+        conditional = not all(each.accepted for each in (*plan.assumptions, *ida.joints))
+        strategy.cheapest(ida, fastened, conditional)
+
+
 def _planned(plan: Plan, searches: list[Ida], tree: Tree) -> Plan:
     orders: list[Node] = [ida.best for ida in searches if ida.best]
     steps = tuple(step for order in orders for step in order.steps)
     for number, index in enumerate(index for order in orders for index in order.attempts[1:]):
         tree.attempts[index] = replace(tree.attempts[index], step=number)
+    joints = tuple(joint for order in orders for joint in order.joints)
+    connections = with_joints(plan.connections, joints)
+    plan = replace(plan, assumptions=(*plan.assumptions, *joints), connections=connections)
     stands = all(ida.confirmed for ida in searches) and not any(o.cost.unstable for o in orders)
     level: Level = "stable" if stands else "sequenced"
     status: Status = "planned" if all(a.accepted for a in plan.assumptions) else "conditional"

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from zap.assembly.limits import MAX_HELD
 from zap.assembly.plan import Stance
-from zap.search.ida import Cost, Ida, Policy, Tier
+from zap.search.cost import Cost
+from zap.search.ida import Ida, Policy, Tier
 
 _HOLDS = (*range(MAX_HELD + 1), None)
 _UNAIDED = Policy((Tier(0, False),), dead_ends=1)
@@ -19,19 +20,35 @@ _ROUNDS = 2  # once the simulation has overruled the statics, it is part of ever
 _EFFORT = 500  # per stage, as `Ida.spent` counts it, and a little more for each piece
 
 
-def cheapest(ida: Ida) -> None:
-    """The fewest held parts, then the fewest turns, that the budgets can find."""
+def cheapest(ida: Ida, fastened: bool, conditional: bool) -> None:
+    """The quickest work that the budgets can find.
+
+    Where parts are `fastened`, what is sensible shows only in the order as a whole, so a draft
+    comes first. A plan that is `conditional` anyway may assume joints to leave no hold open.
+    """
     for _ in range(_ROUNDS):
-        depths = _stage(ida, ida.task.stances, _UNAIDED)
-        furthest = sorted(ida.task.stances, key=lambda stance: -depths.get(stance, 0))
-        _stage(ida, [s for s in furthest if depths.get(s)], replace(_UNAIDED, dead_ends=30))
-        _until_found(ida, furthest, _ANY)  # a first plan, in case the time limit comes
-        _stage(ida, furthest, _TURNED, effort=2)
-        if ida.best and ida.best.cost.holds:
-            _stage(ida, furthest, _HELD)
-        _until_found(ida, (*furthest, *ida.task.fallbacks), _EXHAUSTIVE)
-        if ida.confirm():
+        if fastened:
+            ida.draft()
+        if not (fastened and ida.best and (conditional or not ida.best.cost.unstable)):
+            _step_by_step(ida, drafted=fastened)
+        best = ida.best
+        if fastened and best and (best.cost.unstable or (conditional and best.steps[-1].hold)):
+            ida.draft(assume=True)
+        if ida.confirm() or (fastened and ida.best and not ida.best.cost.unstable):
             return
+
+
+def _step_by_step(ida: Ida, drafted: bool) -> None:
+    depths = _stage(ida, ida.task.stances, _UNAIDED)
+    furthest = sorted(ida.task.stances, key=lambda stance: -depths.get(stance, 0))
+    _stage(ida, [s for s in furthest if depths.get(s)], replace(_UNAIDED, dead_ends=30))
+    if not drafted and not (ida.best and ida.best.cost == Cost()):
+        ida.draft()
+    _until_found(ida, furthest, _ANY)  # a first plan, in case the time limit comes
+    _stage(ida, furthest, _TURNED, effort=2)
+    if ida.best and any(step.hold for step in ida.best.steps):
+        _stage(ida, furthest, _HELD)
+    _until_found(ida, (*furthest, *ida.task.fallbacks), _EXHAUSTIVE)
 
 
 def unaided(ida: Ida) -> None:

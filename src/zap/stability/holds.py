@@ -1,7 +1,7 @@
 """Which parts must be held for the work to stand."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import combinations
 from typing import NamedTuple
 
@@ -10,13 +10,13 @@ import numpy as np
 from zap.arrays import Vector
 from zap.assembly.limits import MAX_HELD
 from zap.bitsets import around, components, mask_of, members
-from zap.product.liaisons import LiaisonGraph
+from zap.stability.bonds import Bonds, Joints
 from zap.stability.simulation import falling
 from zap.stability.statics import Statics
 from zap.stability.supports import find_supports
 
 _SUSPECTS = 6  # parts tried as the one to hold
-_LARGE = 12  # loose parts
+_LARGE = 20  # parts; with fewer, a program is as quick as the test that would spare it
 
 
 class Load(NamedTuple):
@@ -26,6 +26,7 @@ class Load(NamedTuple):
     fixed: int
     up: Vector
     table: float
+    joints: Joints = frozenset()
 
     def holding(self, parts: int) -> "Load":
         return self._replace(fixed=self.fixed | parts & self.work)
@@ -34,15 +35,17 @@ class Load(NamedTuple):
 class Stability:
     """Each answer depends only on its question."""
 
-    def __init__(self, graph: LiaisonGraph) -> None:
-        self._graph, self._solids = graph, graph.solids
+    def __init__(self, bonds: Bonds) -> None:
+        graph = bonds.graph
+        self._bonds, self._graph, self._solids = bonds, graph, graph.solids
         self._supports = cache(lambda up: find_supports(graph, np.array(up)))
         self._statics = cache(lambda up: Statics(graph, np.array(up), self._supports(up)))
         self._rests = cache(
             lambda part, among, up, table: self._statics(up).rests(part, among, table)
         )
         self._solved, self._simulated = cache(self._solve), cache(self._simulate)
-        self._stranded = cache(self._find_stranded)
+        self._stranded, self._islands = cache(self._find_stranded), lru_cache(4096)(self._divide)
+        self._fewest, self._enough = cache(self._find_fewest), cache(self._find_enough)
 
     def unsupported(self, load: Load) -> int:
         """The parts that static equilibrium does not let stand."""
@@ -87,16 +90,20 @@ class Stability:
 
     def _simulate(self, island: Load) -> int:
         self._solids.deadline.check()
-        work, fixed, up, table = island
-        return falling(self._graph, self._supports(up), np.array(up), table, work & ~fixed, fixed)
+        supports, up = self._supports(island.up), np.array(island.up)
+        return falling(self._solids, supports, up, island.table, self._loose(island), island.fixed)
 
-    def _islands(self, load: Load) -> list[Load]:
+    def _loose(self, island: Load) -> tuple[int, ...]:
+        return self._bonds.bodies(island.work & ~island.fixed, island.joints)
+
+    def _divide(self, load: Load) -> list[Load]:
         """Loose parts that touch, with the fixed ones round them. Each stands or falls alone."""
-        neighbours = self._graph.neighbours
-        islands = []
-        for loose in components(load.work & ~load.fixed, neighbours):
-            fixed = around(loose, neighbours) & load.fixed
-            islands.append(Load(loose | fixed, fixed, load.up, load.table))
+        neighbours, islands = self._graph.neighbours, []
+        still = self._bonds.attached(load.fixed, load.work, load.joints)
+        for loose in components(load.work & ~still, neighbours):
+            fixed = around(loose, neighbours) & still
+            joints = frozenset((i, j) for i, j in load.joints if loose >> i & loose >> j & 1)
+            islands.append(Load(loose | fixed, fixed, load.up, load.table, joints))
         return islands
 
     def _shares(self, load: Load) -> dict[int, float]:
@@ -106,18 +113,19 @@ class Stability:
         self._solids.deadline.check()
         if stranded := self._stranded(island):
             return dict.fromkeys(members(stranded), 1.0)
-        return self._statics(island.up).unsupported(island.work, island.fixed, island.table)
+        work, fixed, up, table, _ = island
+        return self._statics(up).unsupported(work, fixed, self._loose(island), table)
 
     def _find_stranded(self, island: Load) -> int:
-        """In a large island, the parts that fall whatever else is held. It spares most programs."""
-        work, fixed, up, table = island
-        if (work & ~fixed).bit_count() < _LARGE:
-            return 0
+        """The parts that fall whatever else is held. It spares most programs."""
+        work, _, up, table, _ = island
         near = self._graph.neighbours
-        loose = members(work & ~fixed)
-        return mask_of(i for i in loose if not self._rests(i, near[i] & work, up, table))
+        alone = members(sum(body for body in self._loose(island) if body.bit_count() == 1))
+        if len(self._solids) < _LARGE:
+            return 0
+        return mask_of(i for i in alone if not self._rests(i, near[i] & work, up, table))
 
-    def _fewest(self, load: Load, most: int) -> int | None:
+    def _find_fewest(self, load: Load, most: int) -> int | None:
         if needed := self._stranded(load):
             spare = most - needed.bit_count()
             more = self._static_holds(load.holding(needed), spare) if spare >= 0 else None
@@ -139,11 +147,15 @@ class Stability:
         """The parts that fall, lowest first, and then those that they may be toppling."""
         solids, up = self._solids, np.array(load.up)
         beside = around(loose, self._graph.neighbours) & load.work & ~load.fixed & ~loose
-        lowest = sorted(solids.largest(loose), key=lambda part: solids.span(1 << part, up)[0])
-        return [*lowest, *solids.largest(beside)][:_SUSPECTS]
+        bodies = self._bonds.bodies(load.work, load.joints)
+        fallen = mask_of(solids.largest(body)[0] for body in bodies if body & loose)
+        others = mask_of(solids.largest(body)[0] for body in bodies if body & beside)
+        others &= ~fallen & ~self._bonds.attached(load.fixed, load.work, load.joints)
+        lowest = sorted(solids.largest(fallen), key=lambda part: solids.span(1 << part, up)[0])
+        return [*lowest, *solids.largest(others)][:_SUSPECTS]
 
-    def _enough(self, load: Load) -> int:
-        held = 0
-        while loose := self.unsupported(load.holding(held)):
-            held |= loose
-        return held
+    def _find_enough(self, island: Load) -> int:
+        """Those that can never rest, or else the lowest that falls, and so on."""
+        loose = self.unsupported(island)
+        held = self._stranded(island) or 1 << self._suspects(island, loose)[0]
+        return held | (self._static_holds(island.holding(held), None) or 0)

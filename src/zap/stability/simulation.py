@@ -6,14 +6,14 @@ body's size. Smaller bodies get more inertia for their weight: that changes no b
 and lets each fall through its own size in the same time, so that one time step suits them all.
 """
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import mujoco
 import numpy as np
 
 from zap.arrays import Floats, Ints, frame, norm
-from zap.bitsets import components, members
-from zap.product.liaisons import LiaisonGraph
+from zap.bitsets import members
 from zap.product.solids import Solids
 from zap.stability.supports import TABLE, Supports, flags, masses
 
@@ -43,17 +43,11 @@ class _Body(NamedTuple):
 
 
 def falling(
-    graph: LiaisonGraph, supports: Supports, up: Floats, table: float, loose: int, fixed: int
+    solids: Solids, supports: Supports, up: Floats, table: float, groups: Sequence[int], fixed: int
 ) -> int:
-    """The parts of `loose` that move away when only `fixed` and the table stay."""
-    solids = graph.solids
-    groups = [group for group in components(loose | fixed, graph.holding) if not group & fixed]
-    if not groups:
-        return 0
+    """The parts of the `groups`, each a body, that move away when `fixed` and the table stay."""
     bodies = [_body(solids, group) for group in groups]
-    present, still = (
-        flags(each, len(solids)) for each in (loose | fixed, (loose | fixed) - sum(groups))
-    )
+    present, still = (flags(each, len(solids)) for each in (sum(groups) | fixed, fixed))
     rows = np.flatnonzero(supports.active(present, still, table))
     sizes, gaps = np.array([(body.size, body.gap) for body in bodies]).T
 

@@ -1,5 +1,6 @@
 """Static equilibrium under gravity, as a linear program that is kept warm between states."""
 
+from collections.abc import Sequence
 from functools import cache
 
 import highspy
@@ -14,14 +15,13 @@ _NEGLIGIBLE, _UNBALANCED = 1e-5, 1e-3  # of a part's weight
 
 
 class Statics:
-    """Six balance equations per part. The unknowns are contact forces, the wrenches in fastened
-    joints, and for each part the share of its weight that nothing carries, which is minimised.
+    """Six balance equations per part. The unknowns are contact forces, the wrenches within
+    each body, and for each part the share of its weight that nothing carries, which is minimised.
     """
 
     def __init__(self, graph: LiaisonGraph, up: Floats, supports: Supports) -> None:
         self._solids, self._supports, self._count = graph.solids, supports, len(graph.solids)
-        holding = [link for link, liaison in graph.liaisons.items() if liaison.holds]
-        self._joints = np.array(holding, np.int64).reshape(-1, 2)
+        self._joints = np.array(list(graph.liaisons), np.int64).reshape(-1, 2)
         self._rows, forces = _force_directions(supports, up, self._solids.assembly.friction)
         self._weight = np.tile(np.concatenate([up, np.zeros(3)]), self._count)
         self._balance = self._matrix(up, forces)
@@ -29,10 +29,12 @@ class Statics:
         self._open = np.zeros(len(self._rows) + 12 * len(self._joints), bool)
         self._by_part = cache(self._balance.tocsr)
 
-    def unsupported(self, work: int, fixed: int, table: float) -> dict[int, float]:
+    def unsupported(
+        self, work: int, fixed: int, bodies: Sequence[int], table: float
+    ) -> dict[int, float]:
         """The share of each part's weight that nothing carries. Empty if the work stands."""
         present, still = flags(work, self._count), flags(fixed, self._count)
-        usable = self._usable(present, still, table)
+        usable = self._usable(present, still, bodies, table)
         changed = np.flatnonzero(usable != self._open).astype(np.int32)
         self._open = usable
         upper = np.where(usable[changed], np.inf, 0.0)
@@ -51,15 +53,20 @@ class Statics:
         present, still = flags(among | 1 << part, self._count), flags(among, self._count)
         rows = self._by_part()[6 * part : 6 * part + 6]
         columns = np.unique(rows.indices)[:-1]  # the last is the unsupported share
-        forces = rows[:, columns[self._usable(present, still, table)[columns]]].toarray()
+        forces = rows[:, columns[self._usable(present, still, (), table)[columns]]].toarray()
         if not forces.size:
             return False
         _, missing = nnls(unit(forces.T).T, self._weight[:6], maxiter=100 * forces.shape[1])
         return bool(missing < _UNBALANCED)
 
-    def _usable(self, present: Bools, still: Bools, table: float) -> Bools:
-        contacts = self._supports.active(present, still, table)[self._rows]
-        return np.concatenate([contacts, np.repeat(present[self._joints].all(axis=1), 12)])
+    def _usable(self, present: Bools, still: Bools, bodies: Sequence[int], table: float) -> Bools:
+        owner, supports = np.arange(self._count + 1), self._supports
+        for body in (body for body in bodies if body & body - 1):
+            owner[flags(body, self._count)[:-1].nonzero()] = body.bit_length() - 1
+        apart = owner[supports.first] != owner[supports.second]
+        contacts = (supports.active(present, still, table) & apart)[self._rows]
+        bonded = owner[self._joints[:, 0]] == owner[self._joints[:, 1]]
+        return np.concatenate([contacts, np.repeat(bonded, 12)])
 
     def _solve(self) -> Floats:
         for _ in range(2):

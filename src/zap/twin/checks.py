@@ -67,7 +67,7 @@ def lasting_stance(trial: Trial) -> Rejection | None:
     onto = model.solids.index[stance.onto]
     if not trial.build.can_clamp(onto, parts):
         return model.explain.buries(trial.piece, onto)
-    load = Load(parts, 1 << onto, stance.up, stance.table)
+    load = Load(parts, 1 << onto, stance.up, stance.table, trial.joints)
     if (
         query.most_held is None
         or model.stability.holds([load], query.most_held, query.simulated) is not None

@@ -4,7 +4,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from zap.arrays import Vector
+from zap.assembly.assumption import Assumption
+from zap.assembly.estimate import Estimator
 from zap.assembly.limits import SMALL_KINDS
+from zap.assembly.plan import Connection
 from zap.disassembly.blocking import Blocking
 from zap.disassembly.groups import Group
 from zap.disassembly.lookahead import LookAhead
@@ -12,8 +15,10 @@ from zap.disassembly.paths import Paths
 from zap.disassembly.restricted import Restricted
 from zap.product.liaisons import LiaisonGraph
 from zap.product.solids import Solids
+from zap.stability.bonds import Bonds, Joints
 from zap.stability.clamping import Clamping
 from zap.stability.holds import Stability
+from zap.stability.seats import Seats
 from zap.steering.conflicts import NO_RULES, Settled
 from zap.steering.steering import Steering
 from zap.tools.toolbox import NO_TOOLS, Toolbox
@@ -48,7 +53,32 @@ class Model:
 
     @cached_property
     def stability(self) -> Stability:
-        return Stability(self.graph)
+        return Stability(self.bonds)
+
+    @cached_property
+    def bonds(self) -> Bonds:
+        return Bonds(self.graph)
+
+    @cached_property
+    def seats(self) -> Seats:
+        return Seats(self.graph)
+
+    @cached_property
+    def estimator(self) -> Estimator:
+        return Estimator(self.solids.assembly)
+
+    @cached_property
+    def connections(self) -> tuple[Connection, ...]:
+        """Those of the graph, where the parts that one screw clamps hold too."""
+        clamps = self.bonds.clamps(self.solids.everything)
+        return tuple(
+            replace(each, holds=each.holds or any(pair & clamp == pair for clamp in clamps))
+            for each in self.graph.connections()
+            for pair in [self.solids.mask(each.parts)]
+        )
+
+    def links(self, joints: tuple[Assumption, ...]) -> Joints:
+        return frozenset(self.solids.link(joint.parts) for joint in joints)
 
     @cached_property
     def clamping(self) -> Clamping:
@@ -103,4 +133,4 @@ class Build:
 
     def piece_of(self, name: str) -> int:
         part = self.model.solids.mask([name])
-        return next(piece for piece in self.group.pieces if piece & part)
+        return self.pieces.get(name) or next(piece for piece in self.group.pieces if piece & part)

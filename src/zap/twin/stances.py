@@ -10,6 +10,7 @@ from zap.arrays import Floats, Vector, as_vector
 from zap.assembly.plan import Stance
 from zap.bitsets import members
 from zap.disassembly.directions import both_ways
+from zap.disassembly.groups import by_weight
 from zap.twin.model import Build
 from zap.twin.trial import Trial
 from zap.twin.verdict import Task
@@ -18,9 +19,9 @@ _BASES_PER_UP = 2
 
 
 def task_of(build: Build) -> Task:
-    names, bases = build.model.solids.names, _bases(build)
-    best = _starts(build, bases)
-    others = [names[base] for base in bases if names[base] not in {s.onto for s in best}]
+    names, candidates = build.model.solids.names, bases(build)
+    best = _starts(build, candidates)
+    others = [names[base] for base in candidates if names[base] not in {s.onto for s in best}]
     fallbacks = tuple(replace(best[0], onto=name) for name in others)
     start = build.piece_of(best[0].onto)
     assembled = build.model.solids.named(start) if start.bit_count() > 1 else ()
@@ -73,21 +74,17 @@ def _starts(build: Build, bases: list[int]) -> list[Stance]:
         )
         for base in dict.fromkeys([*standing, bases[0], *members(build.group.base)]):
             if base in bases:
-                rank = base not in standing, bases.index(base)
+                on_edge = build.model.estimator.on_edge(solids.names[base], up)
+                rank = base not in standing, bases.index(base), on_edge
                 ranked.append((rank, Stance(solids.names[base], up, table)))
     return [stance for _, stance in sorted(ranked, key=lambda item: item[0])]
 
 
-def _bases(build: Build) -> list[int]:
+def bases(build: Build) -> list[int]:
     """The parts to start from, by how much of the group they are likely to carry."""
-    solids, group = build.model.solids, build.group
-
-    def weight(part: int) -> float:
-        partners = (build.model.graph.neighbours[part] & group.parts).bit_count()
-        return float(f"{solids[part].bulk.volume * partners:.3g}")
-
+    group = build.group
     # A subassembly may be clamped too, where nothing else of its group may.
     alone = build.done or sum(piece for piece in group.pieces if piece.bit_count() == 1)
     nested = next(piece for piece in group.pieces if piece & build.clampable)
-    bases = alone & build.clampable or build.done or nested & build.clampable
-    return sorted(members(bases), key=lambda part: -weight(part))
+    suitable = alone & build.clampable or build.done or nested & build.clampable
+    return by_weight(build.model.graph, suitable, group.parts)

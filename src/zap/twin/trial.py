@@ -9,6 +9,7 @@ import numpy as np
 from zap.assembly.plan import Stance, Step
 from zap.assembly.pose import Pose
 from zap.geometry.motion import Motion
+from zap.stability.bonds import Joints
 from zap.stability.holds import Load
 from zap.twin.model import Build, Model
 from zap.twin.verdict import Query
@@ -35,6 +36,10 @@ class Trial:
     def name(self) -> str:
         return self.model.explain.lead(self.piece)
 
+    @cached_property
+    def joints(self) -> Joints:
+        return self.model.links(self.query.joints)
+
     def motions(self) -> Iterator[Motion]:
         """The free ones that stay above the table, best first."""
         known = self.model.paths.for_step(self.piece, self.work, self.stance.up, self.stance.table)
@@ -52,10 +57,12 @@ class Trial:
     def loads(self) -> tuple[Load, ...]:
         """What must stand: the work with the piece, and the work in the air while it is turned."""
         stance, mask = self.stance, self.model.solids.mask
-        loads = [Load(self.work | self.piece, mask([stance.onto]), stance.up, stance.table)]
+        loads = [
+            Load(self.work | self.piece, mask([stance.onto]), stance.up, stance.table, self.joints)
+        ]
         if was := self.previous:
             for onto, up in ((stance.onto, stance.up), (stance.onto, was.up), (was.onto, was.up)):
-                loads.append(Load(self.work, mask([onto]), up, -np.inf))
+                loads.append(Load(self.work, mask([onto]), up, -np.inf, self.joints))
         return tuple(dict.fromkeys(loads))
 
     @cached_property
@@ -71,7 +78,7 @@ class Trial:
         lead = self.model.solids.mask([self.name])
         built = [s.up for s in self.query.finished if self.model.solids.mask([s.onto]) & self.piece]
         ups = dict.fromkeys([self.stance.up, *built[-1:]])
-        loads = [Load(self.piece, lead, up, -np.inf) for up in ups]
+        loads = [Load(self.piece, lead, up, -np.inf, self.joints) for up in ups]
         return self.model.stability.holds(loads, None, simulated=True) or 0
 
     def step(self, motion: Motion) -> Step:

@@ -42,7 +42,8 @@ class Query:
     """Judge `candidates` in order, up to the first that passes.
 
     The verdicts depend on nothing but the query. With nothing placed, the one candidate is the
-    base, and the look-ahead judges the stance.
+    base, and the look-ahead judges the stance. A draft is answered with a pass for each piece,
+    from the base on, or with nothing.
     """
 
     task: int  # index in `Survey.tasks`
@@ -56,6 +57,9 @@ class Query:
     exhaustive: bool = False  # reject only what is certain to fail, however long the search gets
     simulated: bool = False  # MuJoCo judges stability too, not only the statics
     finished: tuple[Stance, ...] = ()  # the last stance of each earlier task
+    joints: tuple[Assumption, ...] = ()  # those that earlier verdicts have brought
+    draft: bool = False  # arrange all the candidates, as near to their order as is sensible
+    assume: bool = False  # the draft may bring joints, if it does not stand without
 
 
 @dataclass(frozen=True)
@@ -65,6 +69,7 @@ class Verdict:
     candidate: str
     step: Step | None = None
     rejection: Rejection | None = None
+    joints: tuple[Assumption, ...] = ()  # for a draft's base: what the draft takes for granted
 
 
 class Handling(Protocol):
@@ -84,7 +89,9 @@ class Verifier(Protocol):
 
     def judge(self, query: Query) -> tuple[Verdict, ...]: ...
 
-    def confirm(self, task: int, steps: tuple[Step, ...]) -> tuple[Verdict, ...]:
+    def confirm(
+        self, task: int, steps: tuple[Step, ...], joints: tuple[Assumption, ...] = ()
+    ) -> tuple[Verdict, ...]:
         """Simulate each step under gravity.
 
         A step that fails has a rejection, and comes back with enough parts held to pass.

@@ -4,15 +4,18 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
 
+from zap.assembly.assumption import Assumption
 from zap.assembly.model import Assembly
 from zap.assembly.plan import Blocked, Rejection, Step
 from zap.bitsets import components
 from zap.deadline import Deadline
-from zap.disassembly.groups import divide
+from zap.disassembly.groups import Divider
 from zap.product.liaisons import LiaisonGraph
 from zap.steering.conflicts import settle
 from zap.tools.assumptions import assumptions_of, equipped
 from zap.twin.checks import judge_base, judge_step
+from zap.twin.draft import drafted
+from zap.twin.joints import steadied
 from zap.twin.model import Build, Model
 from zap.twin.obstacles import clear_obstacles
 from zap.twin.stances import task_of, turns
@@ -45,13 +48,15 @@ class Twin:
             interferences=graph.interferences(),
             tasks=() if blocked else tuple(map(task_of, self._builds)),
             blocked=blocked,
-            connections=graph.connections(),
             assumptions=(*graph.assumptions, *assumptions_of(model.toolbox, model.solids)),
+            connections=model.connections,
             unmet=model.rules.unmet,
         )
 
     def judge(self, query: Query) -> tuple[Verdict, ...]:
         build = self._builds[query.task].relaxed if query.exhaustive else self._builds[query.task]
+        if query.draft:
+            return _draft(build, replace(query, look_ahead=False))
         placed = tuple(map(build.piece_of, query.placed))
         verdicts: list[Verdict] = []
         for name in query.candidates:
@@ -63,9 +68,11 @@ class Twin:
             verdicts.append(Verdict(name, rejection=outcome))
         return tuple(verdicts)
 
-    def confirm(self, task: int, steps: tuple[Step, ...]) -> tuple[Verdict, ...]:
+    def confirm(
+        self, task: int, steps: tuple[Step, ...], joints: tuple[Assumption, ...] = ()
+    ) -> tuple[Verdict, ...]:
         build, stance, verdicts = self._builds[task], steps[0].stance, []
-        model, query = build.model, Query(task, stance, (), (), simulated=True)
+        model, query = build.model, Query(task, stance, (), (), simulated=True, joints=joints)
         placed: tuple[int, ...] = (build.piece_of(stance.onto),)
         for step in steps:
             previous = stance if step.stance != stance else None
@@ -100,12 +107,19 @@ class Twin:
         done, base = solids.mask(assembly.done), solids.mask(filter(None, [assembly.base]))
         products = _products(model.graph, done)
         products.sort(key=lambda parts: (bool(parts & base), bool(parts & done), parts.bit_count()))
+        wanted = [solids.mask(group) for group in assembly.rules.subassemblies]
+        timed = (w for w in assembly.rules.wishes if w.kind in ("direction", "right_after"))
+        ruled = solids.mask(name for wish in timed for name in (*wish.parts, *wish.others))
+        ruled = solids.everything if self._handling else ruled  # one arm builds no subassembly
+        divider = Divider(model.blocking, model.bonds, model.seats, wanted, ruled)
         for parts in products:
             if parts.bit_count() > 1:
-                *others, main = divide(model.blocking, parts, parts & done or parts & base)
+                *others, main = divider.divide(parts, parts & done or parts & base)
                 onto = assembly.base if parts & base else None
                 up = assembly.up if parts == products[-1] else None
-                builds += [Build(model, group) for group in others]
+                for group in others:  # the user's own may have the base, or what is done
+                    fixed = (onto, up) if group.parts & base else (None, None)
+                    builds.append(Build(model, group, *fixed, group.parts & done))
                 builds.append(Build(model, main, onto, up, parts & done))
         return builds
 
@@ -122,6 +136,14 @@ def _products(graph: LiaisonGraph, done: int) -> list[int]:
     found = components(graph.solids.everything, graph.neighbours)
     joined = sum(parts for parts in found if parts & done)
     return [*(parts for parts in found if not parts & done), *filter(None, [joined])]
+
+
+def _draft(build: Build, query: Query) -> tuple[Verdict, ...]:
+    if not (draft := drafted(build, query)):
+        return ()
+    steps, joints = steadied(build, query, draft) if query.assume else (draft.route.steps, ())
+    base = Verdict(build.model.explain.lead(draft.order[0]), joints=joints)
+    return base, *(Verdict(step.part, step) for step in steps)
 
 
 def _step(trial: Trial) -> Step | Rejection:

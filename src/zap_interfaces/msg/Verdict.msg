@@ -2,3 +2,4 @@
 string candidate
 Step[<=1] step  # for a pass, unless the candidate is the base
 Rejection[<=1] rejection
+Assumption[] joints  # for a draft's base: what the draft takes for granted

@@ -6,6 +6,7 @@ from typing import Any
 
 from rclpy.node import Node
 
+from zap.assembly.assumption import Assumption
 from zap.assembly.plan import Step
 from zap.deadline import Deadline
 from zap.nodes.common.base import Peer
@@ -134,9 +135,12 @@ class RemoteVerifier:
     def judge(self, query: Query) -> tuple[Verdict, ...]:
         return self._verdicts(to_msg(query, srv.Judge.Request))
 
-    def confirm(self, task: int, steps: tuple[Step, ...]) -> tuple[Verdict, ...]:
+    def confirm(
+        self, task: int, steps: tuple[Step, ...], joints: tuple[Assumption, ...] = ()
+    ) -> tuple[Verdict, ...]:
         messages = [to_msg(step, msg.Step) for step in steps]
-        return self._verdicts(srv.Confirm.Request(task=task, steps=messages))
+        assumed = [to_msg(joint, msg.Assumption) for joint in joints]
+        return self._verdicts(srv.Confirm.Request(task=task, steps=messages, joints=assumed))
 
     def _verdicts(self, request: Any) -> tuple[Verdict, ...]:
         return tuple(from_msg(verdict, Verdict) for verdict in self._call(request).verdicts)
