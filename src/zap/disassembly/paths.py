@@ -1,12 +1,14 @@
 """From motions to a step's path: how far out it starts, and whether it stays above the table."""
 
 from collections.abc import Iterator
+from functools import cache
 
 import numpy as np
 
 from zap.arrays import Floats, Vector
 from zap.assembly.limits import START_CLEARANCE
 from zap.assembly.pose import IDENTITY, Pose
+from zap.bitsets import singles
 from zap.disassembly.blocking import Blocking
 from zap.geometry.motion import Motion
 
@@ -19,6 +21,7 @@ class Paths:
         self._blocking, self._solids = blocking, blocking.solids
         self._dips: dict[tuple[int, Vector, Motion], tuple[float, float]] = {}
         self._ordered: dict[tuple[int, Vector], list[Motion]] = {}
+        self._tops = cache(self._find_tops)
 
     def path(self, moving: int, still: int, motion: Motion) -> tuple[Pose, ...]:
         return motion.path(self._travel(moving, still, motion))
@@ -65,9 +68,14 @@ class Paths:
     def _travel(self, moving: int, still: int, motion: Motion) -> float:
         """The length of the exit that leaves a clear slab between the two groups."""
         clearance = 1.05 * START_CLEARANCE * self._solids.size
-        top = self._solids.span(still, motion.direction)[1]
+        top = next(top for top, part in self._tops(motion.exit) if part & still)
         bottom = self._bottom(moving, motion.stops[-1], motion.direction)
         return max(top - bottom, 0.0) + clearance
+
+    def _find_tops(self, direction: Vector) -> list[tuple[float, int]]:
+        """How far each part reaches that way, the furthest first."""
+        parts, way = singles(self._solids.everything), np.array(direction)
+        return sorted(((self._solids.span(part, way)[1], part) for part in parts), reverse=True)
 
     def _bottom(self, moving: int, pose: Pose, direction: Floats) -> float:
         if pose == IDENTITY:

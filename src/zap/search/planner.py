@@ -72,7 +72,7 @@ def _solve(assembly: Assembly, actors: Actors, options: Options, survey: Survey 
         plan = surveyed(assembly, survey, options)
         if survey.blocked:
             return replace(plan, status="no_plan", blocked=survey.blocked)
-        costing = Costing(assembly, survey.connections)
+        costing = Costing(plan.assembly, survey.connections)
         searches = [Ida(actors, costing, index, task) for index, task in enumerate(survey.tasks)]
         for index, ida in enumerate(searches):
             earlier = [each.best for each in searches[:index] if each.best]
