@@ -34,6 +34,13 @@ def by_weight(graph: LiaisonGraph, candidates: int, parts: int) -> list[int]:
     return sorted(members(candidates), key=lambda part: -weight(part))
 
 
+def divide(blocking: Blocking, parts: int, kept: int = 0) -> list[Group]:
+    """With only the subassemblies that `blocking` makes necessary."""
+    return Divider(blocking, Bonds(blocking.graph), Seats(blocking.graph), (), parts).divide(
+        parts, kept
+    )
+
+
 class Divider:
     """`wanted` are the user's subassemblies. None is formed by choice round a `ruled` part."""
 
@@ -52,8 +59,8 @@ class Divider:
         inner = {group for group in self._wanted if group & parts == group != parts}
         inner |= {kept} if kept else set()
         given: list[int] = []
-        for group in sorted(inner, key=lambda group: (-group.bit_count(), group)):
-            given += [] if group & sum(given) else [group]
+        for piece in sorted(inner, key=lambda piece: (-piece.bit_count(), piece)):
+            given += [] if piece & sum(given) else [piece]
         pieces = sorted([*given, *singles(parts - sum(given))])
         start = next((piece for piece in pieces if piece & kept), 0)
         group = (

@@ -4,11 +4,11 @@ A seam is all the fasteners that join the same parts. What a seam lets go comes 
 each part is fastened straight after it is placed.
 """
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple, Protocol
 
-from zap.arrays import norm
 from zap.assembly.estimate import HOLD, TURN
 from zap.assembly.limits import SMALL_KINDS
 from zap.bitsets import around, connected, members
@@ -196,5 +196,7 @@ class Peeling:
             if not left:
                 return ordered
             label, centre = parts[last].label, solids[last].bulk.centre
-            away = {i: round(norm(solids[i].bulk.centre - centre) / solids.size, 3) for i in left}
+            away = {
+                i: round(math.dist(solids[i].bulk.centre, centre) / solids.size, 3) for i in left
+            }
             last = max(left, key=lambda i: (parts[i].label == label, away[i]))
