@@ -1,6 +1,7 @@
 """Small pieces of the sentences that users read."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 
@@ -8,6 +9,11 @@ def listing(names: Sequence[str], most: int = 6) -> str:
     """`a, b and c`, with a count in place of a long tail."""
     shown = [*names[: most - 1], f"{len(names) - most + 1} more"] if len(names) > most else names
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def tallied(labels: Iterable[str]) -> list[str]:
+    """Each label once, as `3 × label` if it comes more often."""
+    return [label if n == 1 else f"{n} × {label}" for label, n in Counter(labels).items()]
 
 
 def counted(count: int, noun: str) -> str:

@@ -1,6 +1,5 @@
 """Groups the steps as a person reads them: a fastening is one operation, and so is a row."""
 
-from collections import Counter
 from dataclasses import replace
 
 from zap.assembly.assumption import Assumption
@@ -8,7 +7,7 @@ from zap.assembly.estimate import step_seconds
 from zap.assembly.limits import MAX_HELD, SMALL_KINDS
 from zap.assembly.model import Assembly
 from zap.assembly.plan import Connection, Operation, Plan, Step, joins
-from zap.words import listing
+from zap.words import listing, tallied
 
 _NAMED_FIRST = {"screw": 1, "insert": 1, "washer": 2, "nut": 3}  # after all other kinds
 
@@ -84,8 +83,7 @@ class _Sequence:
 
     def title(self, row: range) -> str:
         ordered = sorted(row, key=lambda index: _NAMED_FIRST.get(self._kinds[index], 0))
-        counts = Counter(self._labels[index] for index in ordered)
-        lead, *rest = (label if n == 1 else f"{n} × {label}" for label, n in counts.items())
+        lead, *rest = tallied(self._labels[index] for index in ordered)
         return f"{lead} with {listing(rest)}" if rest else lead
 
     def _units(self) -> list[range]:

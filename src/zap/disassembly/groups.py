@@ -10,7 +10,7 @@ from zap.assembly.limits import SMALL_KINDS
 from zap.bitsets import around, members, singles
 from zap.disassembly.blocking import Blocking
 from zap.disassembly.greedy import disassemble, split
-from zap.disassembly.peeling import Peeling
+from zap.disassembly.peeling import Peeling, hardware_first
 from zap.product.liaisons import LiaisonGraph
 from zap.stability.bonds import Bonds
 from zap.stability.seats import Seats
@@ -80,7 +80,7 @@ class Divider:
         bases = alone & ~self._hardware or parts & ~self._hardware or parts
         frame = 1 << by_weight(blocking.graph, bases, parts)[0]
         start = start or next(piece for piece in pieces if piece & frame)
-        bench = _Bench(blocking, self._bonds, self._seats, pieces, self._ruled)
+        bench = _Bench(blocking, self._bonds, self._seats, pieces, start, self._ruled)
         taken: list[int] = []
         while parts != start:
             left = [piece for piece in self._smallest_first(pieces) if piece & parts]
@@ -147,37 +147,50 @@ class _Bench:
     ways = 1
 
     def __init__(
-        self, blocking: Blocking, bonds: Bonds, seats: Seats, pieces: list[int], ruled: int
+        self,
+        blocking: Blocking,
+        bonds: Bonds,
+        seats: Seats,
+        pieces: list[int],
+        start: int,
+        ruled: int,
     ) -> None:
         self._blocking, self._bonds, self._seats, self._ruled = blocking, bonds, seats, ruled
         self._given = [piece for piece in pieces if piece.bit_count() > 1]
         self._hardware = blocking.solids.of_kind(*SMALL_KINDS)
+        self._never_fastened = sum(pieces) & ~bonds.attached(start, sum(pieces))
 
     def loose(self, present: int, attached: int) -> list[int]:
-        bodies = [b for b in self._bonds.bodies(present, frozenset()) if not b & attached]
-        alone = [body for body in bodies if body.bit_count() == 1]
-        found = [body | self._riders(body, alone, present) for body in bodies]
-        found = [body | sum(g & ~body for g in self._given if g & body) for body in found]
-        whole = [
-            body
-            for body in dict.fromkeys(found)
-            if body.bit_count() > 1
-            and (body in self._given or (body & ~self._hardware and not body & self._ruled))
-            and self._bonds.attached(body, present) == body
-            and not body & attached
-        ]
-        given = [g for g in self._given if g & present and not g & attached]
-        free = [g for g in given if self._bonds.attached(g, present) == g]
-        return [*(b for b in alone if not b & sum(self._given)), *free, *whole]
+        bodies = self._bodies(present, attached)
+        alone = [body for body in bodies if body.bit_count() == 1 or body in self._given]
+        laden = [self._laden(body, bodies, present) for body in bodies if body & ~self._hardware]
+        whole = [body for body in (*laden, *bodies) if body not in alone and self._may_join(body)]
+        # What is never fastened is better filled on the bench than held in the work meanwhile.
+        early = [body for body in whole if not body & ~self._never_fastened]
+        early.sort(key=int.bit_count, reverse=True)
+        return list(dict.fromkeys([*early, *hardware_first(self._blocking.solids, alone), *whole]))
 
     def effort(self, piece: int, rest: int, way: int) -> float | None:
         return 0.0 if any(self._blocking.free(piece, rest, self._blocking.motions(piece))) else None
 
-    def _riders(self, body: int, alone: list[int], present: int) -> int:
-        """Loose parts in the body's pockets, and those that touch nothing else."""
-        neighbours, riders = self._blocking.graph.neighbours, 0
-        for part in (each for each in alone if around(each, neighbours) & body):
-            seat = self._seats.of(part.bit_length() - 1)
-            seated = seat and seat.evident and body >> seat.host & 1
-            riders |= part if seated or not around(part, neighbours) & present & ~body else 0
-        return riders
+    def _may_join(self, body: int) -> bool:
+        return bool(body & ~self._hardware) and not body & self._ruled
+
+    def _bodies(self, present: int, attached: int) -> list[int]:
+        """The loose ones. A piece that was given is never cut."""
+        bodies = list(self._bonds.bodies(present, frozenset()))
+        for piece in (piece for piece in self._given if piece & present):
+            bodies = [*(b for b in bodies if not b & piece), sum(b for b in bodies if b & piece)]
+        return [body for body in bodies if not body & attached]
+
+    def _laden(self, body: int, bodies: list[int], present: int) -> int:
+        """With the smaller loose things in its pockets, and those that touch nothing else."""
+        solids, neighbours = self._blocking.solids, self._blocking.graph.neighbours
+        lead = solids.largest(body)[0]
+        for other in bodies:
+            touched = around(other, neighbours) & present & ~other
+            if other != body and touched & body and solids.largest(1 << lead | other)[0] == lead:
+                seats = (self._seats.of(part) for part in members(other))
+                seated = any(seat and seat.evident and body >> seat.host & 1 for seat in seats)
+                body |= other if seated or not touched & ~body else 0
+        return body

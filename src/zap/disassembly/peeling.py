@@ -12,6 +12,7 @@ from typing import NamedTuple, Protocol
 from zap.assembly.estimate import HOLD, TURN
 from zap.assembly.limits import SMALL_KINDS
 from zap.bitsets import around, connected, members
+from zap.product.solids import Solids
 from zap.stability.bonds import Bonds
 from zap.stability.seats import Seats
 
@@ -29,7 +30,7 @@ class Bench(Protocol):
     def ways(self) -> int: ...
 
     def loose(self, present: int, attached: int) -> Sequence[int]:
-        """What may be taken, of the parts that are not attached to the base."""
+        """What may be taken, of the parts that are not attached to the base, best first."""
         ...
 
     def effort(self, piece: int, rest: int, way: int) -> float | None:
@@ -53,6 +54,12 @@ class Seam(NamedTuple):
     units: list[tuple[int, ...]]  # for each fastener, the pieces that may undo it, best first
 
 
+def hardware_first(solids: Solids, pieces: Sequence[int]) -> list[int]:
+    """Washers, then screws and nuts, then what they held. Otherwise the order stays."""
+    washers, hardware = solids.of_kind("washer"), solids.of_kind(*SMALL_KINDS)
+    return sorted(pieces, key=lambda piece: (bool(piece & ~washers), bool(piece & ~hardware)))
+
+
 class Peeling:
     def __init__(
         self,
@@ -69,7 +76,7 @@ class Peeling:
         self._pieces, self._base, self._lateness = pieces, base, lateness
         self._singles = sum(piece for piece in pieces if piece.bit_count() == 1) & ~base
         self._hardware = self._solids.of_kind(*SMALL_KINDS)
-        self._nuts, self._washers = self._solids.of_kind("nut"), self._solids.of_kind("washer")
+        self._nuts = self._solids.of_kind("nut")
         self._embedded = self._solids.of_kind("insert", "nut")
 
     def peel(self, present: int, way: int = 0) -> Peeled:
@@ -135,12 +142,9 @@ class Peeling:
         return connected(parts, joined)
 
     def _sweep(self, state: Peeled) -> Peeled:
-        """Take off all that is loose and free, the hardware first."""
+        """Take off all that is loose and free."""
         while True:
             loose = self._bench.loose(state.present, self._attached(state.present))
-            loose = sorted(
-                loose, key=lambda p: (bool(p & ~self._washers), bool(p & ~self._hardware))
-            )
             taken = next(filter(None, (self._take(state, piece) for piece in loose)), None)
             if not taken:
                 return state

@@ -16,6 +16,7 @@ from zap.twin.verdict import Query, Task, Verdict, Verifier
 _CURABLE = ("table", "clamp", "stability", "gravity")  # by a hold or a turn
 _TURN_WIDTH = 4  # candidates for which a turn is sought that saves holds
 _TURN_EFFORT = 6
+_EXPLAINED = 6  # choices of the proposer, in each draft
 _LIGHT_WORK = 12  # pieces; beyond that the statics take ever longer
 
 
@@ -110,9 +111,23 @@ class Ida:
             return
         assert verdicts[1].step
         node = Node(verdicts[1].step.stance, ranking=ranking.ranking, joints=verdicts[0].joints)
+        passed_over: set[str] = set()
         for verdict in verdicts:
+            if node.placed and not assume and len(passed_over) < _EXPLAINED:
+                wanted = (each.part for each in node.ranking if each.part not in passed_over)
+                if (first := next(wanted, verdict.candidate)) != verdict.candidate:
+                    passed_over.add(first)
+                    self._explain(node, first)
             node = self._commit(node, verdict, self._record(node, verdict))
         self._complete(node)
+
+    def _explain(self, node: Node, candidate: str) -> None:
+        """Record what is wrong with a choice of the proposer that a draft has passed over."""
+        self._actors.tree.verifier_calls += 1
+        query = replace(self._query(node, (candidate,)), later_turns=True, simulated=False)
+        for verdict in self._actors.verifier.judge(query):
+            if verdict.rejection:
+                self._record(node, verdict)
 
     def confirm(self) -> bool:
         """Simulate the best order if it claims to be stable. False if that added holds."""

@@ -12,7 +12,7 @@ import numpy as np
 from zap.arrays import Vector
 from zap.assembly.estimate import ON_EDGE, awkwardness
 from zap.assembly.plan import Stance, Step
-from zap.disassembly.peeling import Peeling
+from zap.disassembly.peeling import Peeling, hardware_first
 from zap.stability.holds import Load
 from zap.twin.checks import judge_base, judge_step
 from zap.twin.model import Build
@@ -111,8 +111,9 @@ class _Bench:
     def __init__(
         self, build: Build, query: Query, pieces: list[int], base: int, ways: list[Vector]
     ) -> None:
-        self._build, self._query, self._pieces, self._base = build, query, pieces, base
+        self._build, self._query, self._base = build, query, base
         solids = build.model.solids
+        self._pieces = hardware_first(solids, pieces)
         tables = [solids.span(build.group.parts, np.array(up))[0] for up in ways]
         self._stances = [Stance(solids.names[base], *way) for way in zip(ways, tables, strict=True)]
         self.ways, self.effort = len(ways), cache(self._effort)

@@ -1,16 +1,17 @@
 """Rejections and reasons in words, with the parts and places that they are about."""
 
 import math
+from typing import get_args
 
 import numpy as np
 
 from zap.arrays import Vector, as_vector
 from zap.assembly.plan import Blocked, ConnectionKind, Rejection, Stance
-from zap.bitsets import around, singles
+from zap.bitsets import around, members, singles
 from zap.disassembly.blocking import Blocking
 from zap.disassembly.paths import Paths
 from zap.geometry.motion import Motion
-from zap.words import listing
+from zap.words import listing, tallied
 
 _PATHS_SHOWN = 6  # per member of a stuck group
 
@@ -102,29 +103,57 @@ class Explainer:
         return Blocked("path", names, reason, tuple(rejections))
 
     def rationale(self, piece: int, work: int, later: int, motion: Motion, up: Vector) -> str:
-        solids = self._solids
-        partners = listing(solids.named(around(piece, self._blocking.graph.neighbours) & work), 4)
-        what = self.lead(piece)
-        if piece.bit_count() > 1:
-            what = f"The subassembly of {listing(solids.named(piece), 4)}"
-        kinds = {liaison.kind for *_, liaison in self._blocking.graph.between(piece, work)}
-        sentence = f"{what} {_manner(motion, up, kinds)} to join {partners}."
+        lead = self._solids.largest(piece)[0]
+        what = self._called(1 << lead) + (" subassembly" if piece.bit_count() > 1 else "")
+        sentence = f"{what} {self._action(piece, work, motion, up)}."
         if blockers := self._blocking.plain_blockers(piece, motion) & later:
-            names = solids.named(blockers)
-            sentence += f" It goes before {listing(names, 4)}, which would be in its way."
+            sentence += f" It goes before {self._called(blockers)}, which would be in its way."
         return sentence
 
+    def _action(self, piece: int, work: int, motion: Motion, up: Vector) -> str:
+        by_kind = dict.fromkeys(get_args(ConnectionKind), 0)
+        for _, partner, liaison in self._blocking.graph.between(piece, work):
+            by_kind[liaison.kind] |= 1 << partner
+        thread, press, side = by_kind["thread"], by_kind["press"], _side(motion, up)
+        partners = around(piece, self._blocking.graph.neighbours) & work
+        screw = not piece & ~self._solids.of_kind("screw")
+        spins = any(math.hypot(*leg[3:]) >= math.pi for leg in motion.legs)
+        if motion.legs and not spins:
+            turning = ", turning on the way," if motion.angle else ""
+            return (
+                f"goes in by {len(motion.legs) + 1} moves{turning} to join {self._called(partners)}"
+            )
+        if spins:
+            turns = f"{motion.angle / (2 * np.pi):.1f} turns"
+            return f"screws in by {turns} {side} to join {self._called(partners)}"
+        if thread and not piece & ~self._solids.of_kind("insert"):
+            return f"is set into {self._called(thread)} {side}"
+        if thread:
+            passed = by_kind["sliding"] * screw
+            through = f"goes through {self._called(passed)} and " if passed else ""
+            onto = not thread & ~self._solids.of_kind("screw") or piece & self._solids.of_kind(
+                "nut"
+            )
+            return f"{through}screws {'onto' if onto else 'into'} {self._called(thread)} {side}"
+        if press:
+            return f"is pressed in {side} to join {self._called(press)}"
+        if screw:
+            return f"is put through {self._called(partners)} {side}"
+        return f"{_manner(motion, up)} to join {self._called(partners)}"
 
-def _manner(motion: Motion, up: Vector, kinds: set[ConnectionKind]) -> str:
-    if motion.legs:
-        turns = motion.angle / (2 * np.pi)
-        if any(math.hypot(*leg[3:]) >= math.pi for leg in motion.legs):
-            return f"screws in by {turns:.1f} turns"
-        return f"goes in by {len(motion.legs) + 1} moves{', turning on the way,' if turns else ''}"
+    def _called(self, parts: int) -> str:
+        """By their labels, with like parts counted."""
+        chosen = (self._solids.assembly.parts[index] for index in members(parts))
+        return listing(tallied(part.label or part.name for part in chosen), 4)
+
+
+def _side(motion: Motion, up: Vector) -> str:
     rise = float(motion.direction @ up)
-    if kinds & {"thread", "press"}:
-        side = "above" if rise > 0.7 else "below" if rise < -0.7 else "the side"
-        return f"{'screws' if 'thread' in kinds else 'is pressed'} in from {side}"
+    return "from above" if rise > 0.7 else "from below" if rise < -0.7 else "from the side"
+
+
+def _manner(motion: Motion, up: Vector) -> str:
+    rise = float(motion.direction @ up)
     if abs(rise) > 0.99:
         return "goes straight down" if rise > 0 else "goes straight up"
     return "slides in from the side" if abs(rise) < 0.1 else "goes in at a slant"
