@@ -23,7 +23,7 @@ LAYERS = [
     {"search"},
     {"vlm"},
     {"loose", "report", "commission"},
-    {"services", "confirmation", "acceptance", "pipeline", "api"},
+    {"services", "confirmation", "acceptance", "pipeline", "api", "renewal", "servicing"},
     {"bench", "nodes"},
     {"cli", "__init__", "__main__"},
 ]

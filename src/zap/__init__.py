@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from zap.assembly.folder import read_plan
     from zap.assembly.plan import Plan, Step
     from zap.check import check_plan
+    from zap.renewal import renew
+    from zap.servicing import service
 
 __all__ = [
     "Cancelled",
@@ -26,6 +28,8 @@ __all__ = [
     "check_plan",
     "plan",
     "read_plan",
+    "renew",
+    "service",
 ]
 
 # Imported on first use, so that `zap --help` and each node load only what they need.
@@ -36,6 +40,8 @@ _HOMES = {
     "check_plan": "zap.check",
     "plan": "zap.api",
     "read_plan": "zap.assembly.folder",
+    "renew": "zap.renewal",
+    "service": "zap.servicing",
 }
 
 if not TYPE_CHECKING:

@@ -32,7 +32,9 @@ _CHECKS: dict[str, Check] = {
     "connection": "connection",
     "gravity": "gravity",
     "robot": "grasp",
+    "rule": "rule",
     "table": "table",
+    "tool": "tool",
 }
 
 

@@ -62,6 +62,16 @@ class Listener:
         """A candidate has been judged."""
 
 
+class Errand:
+    """A plan for less than the whole product. This one is for all of it."""
+
+    def narrowed(self, assembly: Assembly, deadline: Deadline) -> Assembly:
+        return assembly
+
+    def finished(self, plan: Plan) -> Plan:
+        return plan
+
+
 class SlowSource(InputError, OutOfTime):
     """The time limit passed before there was an assembly to answer about."""
 
@@ -73,6 +83,7 @@ def run(
     listener: Listener,
     cancel: threading.Event | None = None,
     connect: Callable[[Problem], Services] = LocalServices,
+    errand: Errand = Errand(),  # noqa: B008 (it has no state)
 ) -> Plan:
     """Finding no plan is an answer, and is saved too. After an error `out` is untouched."""
     deadline = Deadline.after(options.time_limit, cancel)
@@ -81,6 +92,7 @@ def run(
     cell = load_cell(options.cell) if options.robot else None
     listener.on_phase(Phase.READING)
     reading, assembly, inferred = _read(str(source), options, deadline)
+    assembly = errand.narrowed(assembly, deadline)
     search_by = Deadline.after(_SEARCH_SHARE * deadline.remaining, deadline.cancel)
     problem = Problem(assembly, options, cell, search_by)
     listener.on_problem(problem)
@@ -94,7 +106,7 @@ def run(
             listener.on_phase(Phase.CHECKING)
         plan = confirmed(plan, deadline, cell)
         plan = inferred.mark(plan) if inferred else plan
-    plan = replace(plan, notes=(*reading.notes, *plan.notes))
+    plan = errand.finished(replace(plan, notes=(*reading.notes, *plan.notes)))
     Deadline(cancel=deadline.cancel).check()
     if out is not None:
         listener.on_phase(Phase.SAVING)

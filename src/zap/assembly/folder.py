@@ -93,6 +93,18 @@ def amend_plan(plan: Plan, folder: Path, extras: Mapping[str, bytes]) -> None:
     store.amend(folder, {**extras, INDEX: index})
 
 
+def renew_plan(plan: Plan, folder: Path, extras: Mapping[str, bytes]) -> None:
+    """Save what has been worked out again for the same steps. Other programs' fields stay."""
+    document = msgspec.json.decode(inside(folder, INDEX).read_text(encoding="utf-8-sig"))
+    for stored, step in zip(document["steps"], plan.steps, strict=True):
+        stored |= {"rationale": step.rationale, "tool": step.tool, "path": step.path}
+    document |= {
+        key: getattr(plan, key) for key in ("operations", "estimate", "removal", "attempts")
+    }
+    text = msgspec.json.encode(document, enc_hook=lambda number: number.tolist())
+    store.amend(folder, {**extras, INDEX: msgspec.json.format(text, indent=1) + b"\n"})
+
+
 def read_extras(folder: Path) -> dict[str, bytes]:
     """The plan's further files, by relative path."""
     contents = contents_of(folder) or Contents(FORMAT)

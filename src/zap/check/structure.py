@@ -51,6 +51,8 @@ def _plan_reasons(plan: Plan) -> Iterator[str]:
     used = used.union(assembly.done, *apart)
     if len(unplaced := [name for name in names if name not in used]) > 1 or not apart:
         yield from (f"no step places {name!r}" for name in unplaced if len(names) > 1)
+    if plan.removal and sorted(plan.removal) != sorted(set(names).difference(assembly.done)):
+        yield "the parts to take off are not those that the steps put back"
     listed = (
         entry.parts for entries in (plan.interferences, plan.connections) for entry in entries
     )

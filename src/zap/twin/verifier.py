@@ -1,6 +1,6 @@
 """The digital twin: the verdict on each step that IDA proposes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cached_property
 
@@ -48,10 +48,14 @@ class Twin:
             interferences=graph.interferences(),
             tasks=() if blocked else tuple(map(task_of, self._builds)),
             blocked=blocked,
-            assumptions=(*graph.assumptions, *assumptions_of(model.toolbox, model.solids)),
             connections=model.connections,
+            assumptions=(*_still_needed(graph), *assumptions_of(model.toolbox, model.solids)),
             unmet=model.rules.unmet,
         )
+
+    def surveyed(self) -> tuple[Model, Blocked | None]:
+        """All that is known, for other questions than those of IDA."""
+        return self._surveyed
 
     def judge(self, query: Query) -> tuple[Verdict, ...]:
         build = self._builds[query.task].relaxed if query.exhaustive else self._builds[query.task]
@@ -122,6 +126,14 @@ class Twin:
                     builds.append(Build(model, group, *fixed, group.parts & done))
                 builds.append(Build(model, main, onto, up, parts & done))
         return builds
+
+
+def _still_needed(graph: LiaisonGraph) -> Iterator[Assumption]:
+    """A separate product is not built on its own if it is `done` together with another."""
+    done = set(graph.solids.assembly.done)
+    for each in graph.assumptions:
+        if each.kind != "separate" or done.isdisjoint(each.parts) or done.issubset(each.parts):
+            yield each
 
 
 def _starts(graph: LiaisonGraph) -> list[tuple[int, int]]:

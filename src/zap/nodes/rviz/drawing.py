@@ -2,25 +2,29 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import pairwise
 
 import numpy as np
 from visualization_msgs.msg import Marker
 
 from zap.arrays import Floats, Vector, frame
-from zap.assembly.model import Assembly
+from zap.assembly.model import Assembly, Mesh
+from zap.assembly.plan import Tool
 from zap.assembly.pose import IDENTITY, Pose
 from zap.cell.model import Cell
 from zap.nodes.common.frames import WORLD
 from zap.nodes.convert import pose_from_msg
 from zap.nodes.rviz.markers import WHITE, MeshFiles, Pen
 from zap.nodes.rviz.pages import Page
+from zap.tools.shapes import mesh_of, pose_of
 from zap_interfaces import msg
 
 ASSEMBLY, FIXTURE = "assembly", "fixture"  # frames
 
 GREEN, RED, ORANGE, YELLOW = (0.1, 0.85, 0.25), (0.95, 0.12, 0.1), (1.0, 0.55, 0.0), (1.0, 0.9, 0.1)
 _GREY, _BLUE, _TABLE = (0.72, 0.72, 0.7), (0.3, 0.6, 1.0), (0.16, 0.2, 0.18)
+_STEEL, _VIOLET = (0.45, 0.55, 0.65), (0.8, 0.3, 1.0)
 _SLAB = 0.02  # the table's thickness
 _TURN_POINTS = 8  # in the line of a leg that turns
 
@@ -67,6 +71,8 @@ class Drawing:
         for name in self._known(page.work | page.moving | blockers):
             yield pen.text("labels", self._centers[name], self.labels.get(name, name), 0.035)
         yield from self._ghost(page)
+        yield from self._tool(page)
+        yield from self._assumptions(page)
         if rejection and rejection.point:
             yield pen.dot("contact", rejection.point, (*YELLOW, 1.0))
         rise = self._span(self._up(page))[1] - self._center @ up + 0.4 * self.assembly.size
@@ -95,6 +101,20 @@ class Drawing:
             center = np.mean([self._centers[name] for name in names], axis=0)
             yield self._pen.line("path", (pose.apply(center) for pose in _along(path)), (*color, 1))
 
+    def _tool(self, page: Page) -> Iterator[Marker]:
+        if (outcome := page.rejection or page.step) and (tool := outcome.tool):
+            color = RED if page.rejection else _STEEL
+            yield self._pen.mesh("tool", _shape(tool.kind, tool.size), pose_of(tool), (*color, 0.8))
+
+    def _assumptions(self, page: Page) -> Iterator[Marker]:
+        """One that has no place of its own is marked at its first part, if that is in the plan."""
+        for number, each in page.assumptions:
+            centers = (self._centers[name] for name in each.parts if name in self._centers)
+            if (at := each.point or next(centers, None)) is not None:
+                color = (*(_GREY if each.accepted else _VIOLET), 0.5)
+                yield self._pen.dot("assumptions", at, color, 2 * (each.radius or 0.0))
+                yield self._pen.text("assumption labels", at, f"{number}: {each.kind}", 0.035)
+
     def _part(self, group: str, name: str, offset: Pose, color: tuple[float, ...]) -> Marker:
         part = self._parts[name]
         pose = part.pose if offset is IDENTITY else offset @ part.pose
@@ -121,6 +141,12 @@ def draw_cell(cell: Cell) -> Iterator[Marker]:
     yield pen.box("cell", Pose(x, y, -_SLAB / 2), sides, (*_TABLE, 1.0))
     yield pen.box("cell", cell.fixture.pose @ Pose(z=-plate[2] / 2), plate, (*_GREY, 1.0))
     yield pen.line("cell", cell.parts_area.corners[[0, 1, 2, 3, 0]], (*_GREY, 1.0))
+
+
+@cache
+def _shape(kind: str, size: float) -> Mesh:
+    """In the tool's own frame, so that all its uses share one file."""
+    return mesh_of(Tool(kind, size, (0.0, 0.0, 0.0), (0.0, 0.0, 1.0), handle=(1.0, 0.0, 0.0)))
 
 
 def _along(path: Sequence[Pose]) -> Iterator[Pose]:

@@ -67,8 +67,8 @@ class Pen:
     def box(self, group: str, middle: Pose, sides: Any, color: Color) -> Marker:
         return self._marker(Marker.CUBE, group, middle, sides, color)
 
-    def dot(self, group: str, at: Any, color: Color) -> Marker:
-        return self._marker(Marker.SPHERE, group, Pose(*at), 0.04 * self._size, color)
+    def dot(self, group: str, at: Any, color: Color, width: float = 0.0) -> Marker:
+        return self._marker(Marker.SPHERE, group, Pose(*at), max(width, 0.04 * self._size), color)
 
     def line(self, group: str, points: Iterable[Floats], color: Color) -> Marker:
         corners = [xyz(Point, point) for point in points]

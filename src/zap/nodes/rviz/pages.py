@@ -2,11 +2,14 @@
 
 from dataclasses import dataclass, replace
 
-from zap.assembly.plan import Blocked, Plan, Rejection, Stance, Step, joins
+from zap.assembly.assumption import Assumption, alike
+from zap.assembly.plan import Blocked, Join, Plan, Rejection, Stance, Step, joins
 from zap.report.text import summary
+from zap.tools.names import name_of
 from zap.twin.verdict import Verdict
 
 Names = frozenset[str]
+Numbered = tuple[tuple[int, Assumption], ...]  # with the numbers that are printed
 
 _ASSUMPTIONS = 3  # in a caption; the report has them all
 
@@ -19,6 +22,7 @@ class Page:
     moving: Names = frozenset()
     step: Step | None = None
     rejection: Rejection | None = None
+    assumptions: Numbered = ()
 
     @property
     def involves_robot(self) -> bool:
@@ -32,7 +36,8 @@ def pages_of(plan: Plan) -> list[list[Page]]:
     if plan.blocked:
         return _failure(plan, plan.blocked)
     last = plan.steps[-1].stance if plan.steps else None
-    whole = Page(_headline(plan), last, frozenset(plan.assembly.names))
+    numbered = tuple((group.number, each) for group in alike(plan) for each in group.members)
+    whole = Page(_headline(plan), last, frozenset(plan.assembly.names), assumptions=numbered)
     groups = {name: frozenset({name}) for name in plan.assembly.names}
     pages = [[whole, *_rejected(plan, None, Page("The base"), groups)]]
     parents = {attempt.step: attempt.parent for attempt in plan.attempts}
@@ -41,9 +46,17 @@ def pages_of(plan: Plan) -> list[list[Page]]:
         page = Page(title, step.stance, join.still, join.moving, step)
         others = _rejected(plan, parents[index], page, groups) if index in parents else []
         hold = f" Hold {', '.join(step.hold)}." if step.hold else ""
-        pages.append([replace(page, caption=f"{title}: {step.rationale}{hold}"), *others])
+        tool = f" Tool: {name_of(step.tool)}." if step.tool else ""
+        caption, made = f"{title}: {step.rationale}{hold}{tool}", _relied_on(numbered, join)
+        pages.append([replace(page, caption=caption, assumptions=made), *others])
         groups.update(dict.fromkeys(join.still | join.moving, join.still | join.moving))
     return pages
+
+
+def _relied_on(numbered: Numbered, join: Join) -> Numbered:
+    """Those about the parts that move and no parts that are yet to come."""
+    there = join.moving | join.still
+    return tuple((n, a) for n, a in numbered if join.moving & {*a.parts} and there >= {*a.parts})
 
 
 def _headline(plan: Plan) -> str:
