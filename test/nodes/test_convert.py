@@ -10,6 +10,7 @@ from rclpy.serialization import deserialize_message, serialize_message
 import zap
 from zap.assembly import model, plan
 from zap.assembly.read import read_assembly
+from zap.assembly.rules import Unmet
 from zap.errors import InputError
 from zap.nodes import convert
 from zap.nodes.bringup.graph import describe, environment
@@ -19,7 +20,7 @@ from zap.search.proposer import Proposal, Situation
 from zap.twin import verdict
 from zap_interfaces import msg, srv
 
-PLAN_TYPES = "Stance Grasp Step Rejection Attempt Interference Blocked Effort Plan"
+PLAN_TYPES = "Stance Grasp Tool Operation Step Rejection Attempt Interference Blocked Effort Plan"
 PAIRS = [
     *((getattr(plan, name), getattr(msg, name)) for name in PLAN_TYPES.split()),
     (model.Assembly, msg.Assembly),
@@ -31,6 +32,7 @@ PAIRS = [
     (Proposal, msg.Proposal),
     (Situation, srv.Rank.Request),
     (Options, Goal),
+    (zap.Wish, msg.Wish),
 ]
 LAUNCHED = PlanGoal("kit", Options(units="mm", model="openai:a"), True, "cell.yaml", Path("/plans"))
 
@@ -74,6 +76,27 @@ def test_an_empty_goal_means_the_launched_assembly_and_its_cameras():
 def test_another_source_has_the_command_lines_defaults():
     order = LAUNCHED.amended(Goal(source="other", model="none"), "id")
     assert (order.cameras, order.options) == (False, Options())
+
+
+def test_a_goal_has_rules_settings_and_acceptance():
+    rules = (
+        zap.Wish("before", "a*", "b", touching=True),
+        zap.Wish("direction", "a", (), False, (0, 0, 1)),
+    )
+    wishes = [convert.to_msg(wish, msg.Wish) for wish in rules]
+    goal = sent(Goal(rules=wishes, settings="mine.yaml", accept=Goal.ON))
+    options = LAUNCHED.amended(goal, "id").options
+    assert (options.rules, options.settings, options.accept) == (rules, "mine.yaml", True)
+    assert convert.from_json(convert.to_json(options), Options) == options
+
+
+def test_unmet_wishes_come_back_from_the_survey():
+    unmet = Unmet(zap.Wish("last", "a", soft=True), "It has no way in.")
+    survey = verdict.Survey(1e-4, 5e-4, (), (), unmet=(unmet,))
+    assert (
+        convert.from_msg(sent(convert.to_msg(survey, srv.Survey.Response)), verdict.Survey)
+        == survey
+    )
 
 
 def test_switches_have_three_values():

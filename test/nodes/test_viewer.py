@@ -8,7 +8,9 @@ import numpy as np
 import pytest
 import trimesh
 import yaml
+from hardware import screw
 from ros_graph import PATIENCE, ZAP, Graph, call, eventually, listen, private_domain
+from shapes import assemble, box, rod, solve
 from tf2_msgs.msg import TFMessage
 from visualization_msgs.msg import InteractiveMarkerFeedback, Marker, MarkerArray
 from visualization_msgs.srv import GetInteractiveMarkers
@@ -19,7 +21,11 @@ from zap.assembly.pose import Pose
 from zap.cell.load import load_cell
 from zap.nodes.client import Client
 from zap.nodes.convert import pose_from_msg
-from zap.nodes.rviz.pages import SearchPages
+from zap.nodes.rviz.drawing import Drawing
+from zap.nodes.rviz.markers import MeshFiles, replacing
+from zap.nodes.rviz.pages import SearchPages, pages_of
+from zap.product.kinds import recognised
+from zap.tools.shapes import mesh_of
 from zap.twin.verdict import Verdict
 from zap_interfaces.srv import Browse, LoadPlan
 
@@ -202,3 +208,19 @@ def test_a_subassembly_moves_as_one_during_the_search(placed, candidate, work, m
     search.note_built(["a", "b"])
     page = search.page(list(placed), Stance(placed[0], (0, 0, 1), 0), Verdict(candidate))
     assert (page.work, page.moving) == (set(work), set(moving))
+
+
+def test_tools_and_assumptions_are_drawn_in_their_places():
+    """A hex head in a narrow counterbore, where no socket has room."""
+    block = box(-20, 20, -20, 20, -15, 8) - rod(2.1, -12, 1) - rod(5, 0, 9)
+    plan = solve(recognised(assemble({"block": block, "screw": screw(5, 10, "hex")})))
+    (whole, *_), (step, *_) = pages_of(plan)
+    drawing = Drawing(plan.assembly, files := MeshFiles())
+    scene = groups(replacing(drawing.page(whole)))
+    assert scene["assumption labels"][0].text == "1: tool"
+    assert pose_from_msg(scene["assumptions"][0].pose)[:3] == plan.assumptions[0].point
+    (tool,) = groups(replacing(drawing.page(step)))["tool"]
+    drawn = mesh_of(plan.steps[0].tool).vertices
+    assert np.allclose(corners(tool).max(axis=0), drawn.max(axis=0), atol=1e-6)
+    assert "8 mm socket" in step.caption
+    files.close()

@@ -34,9 +34,11 @@ def by_weight(graph: LiaisonGraph, candidates: int, parts: int) -> list[int]:
     return sorted(members(candidates), key=lambda part: -weight(part))
 
 
-def divide(blocking: Blocking, parts: int, kept: int = 0) -> list[Group]:
-    """With only the subassemblies that `blocking` makes necessary."""
-    return Divider(blocking, Bonds(blocking.graph), Seats(blocking.graph), (), parts).divide(
+def divide(
+    blocking: Blocking, parts: int, kept: int = 0, wanted: Sequence[int] = ()
+) -> list[Group]:
+    """With only the subassemblies that are `wanted`, or that `blocking` makes necessary."""
+    return Divider(blocking, Bonds(blocking.graph), Seats(blocking.graph), wanted, parts).divide(
         parts, kept
     )
 

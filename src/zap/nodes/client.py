@@ -20,6 +20,8 @@ from unique_identifier_msgs.msg import UUID
 from zap.errors import ZapError
 from zap.nodes.bringup.graph import NAMESPACE
 from zap.nodes.common.base import Peer, Spinner, eventually
+from zap.nodes.convert import to_msg
+from zap_interfaces import msg
 from zap_interfaces.action import ExecutePlan, PlanAssembly
 from zap_interfaces.srv import Proceed
 
@@ -69,7 +71,7 @@ class Client:
         return self.start(on_feedback, **goal).result()
 
     def start(self, on_feedback: OnFeedback | None = None, **goal: Any) -> "Running":
-        """`goal` names the goal's fields. A switch may be a bool, a path a `Path`, `up` a tuple."""
+        """`goal` names the goal's fields, with values as in `Options`. A path may be a `Path`."""
         return self._planning.send(goal, on_feedback)
 
     def execute(self, on_feedback: OnFeedback | None = None, **goal: Any) -> ExecutePlan.Result:
@@ -204,6 +206,8 @@ def _field(goal: Any, name: str, value: Any) -> Any:
         raise TypeError(f"a goal has no field {name!r}, only {', '.join(kinds)}")
     if value is None:
         return getattr(goal(), name)
+    if name == "rules":
+        return [to_msg(wish, msg.Wish) for wish in value]
     if name == "up":
         return Vector3(**dict(zip("xyz", map(float, value), strict=True)))
     if kinds[name] == "uint8" and isinstance(value, bool):

@@ -44,7 +44,7 @@ def _buildable(blocking: Restricted, steering: Steering, parts: int, kept: int) 
     """Of single parts, or else with subassemblies."""
     plain = Group(parts, [*singles(parts & ~kept), *filter(None, [kept])], kept)
     answer = _Orders(blocking, steering, plain, kept).exist()
-    if answer or len(groups := divide(blocking, parts, kept)) == 1:
+    if answer or len(groups := divide(blocking, parts, kept, steering.subassemblies)) == 1:
         return answer
     return _all(_Orders(blocking, steering, each, kept & each.parts).exist for each in groups)
 

@@ -32,6 +32,7 @@ class Steering:
         self._early = sum(1 << i for i in self._later)
         self._following = [clause for clause in self.clauses if clause.between]
         self._groups = [clause for clause in self.clauses if clause.wish.kind == "subassembly"]
+        self.subassemblies = [clause.part for clause in self._groups]
 
     def veto(self, group: int, obstacles: int) -> tuple[int, int] | None:
         for i in members(group & self._early):
@@ -81,4 +82,4 @@ class Steering:
         return next((c for c in self.due(work, whole) if not c.between & piece), None)
 
     def _is_wanted(self, group: int) -> bool:
-        return any(not group & ~clause.part for clause in self._groups)
+        return any(not group & ~wanted for wanted in self.subassemblies)

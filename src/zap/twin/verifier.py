@@ -111,11 +111,12 @@ class Twin:
         done, base = solids.mask(assembly.done), solids.mask(filter(None, [assembly.base]))
         products = _products(model.graph, done)
         products.sort(key=lambda parts: (bool(parts & base), bool(parts & done), parts.bit_count()))
-        wanted = [solids.mask(group) for group in assembly.rules.subassemblies]
         timed = (w for w in assembly.rules.wishes if w.kind in ("direction", "right_after"))
         ruled = solids.mask(name for wish in timed for name in (*wish.parts, *wish.others))
         ruled = solids.everything if self._handling else ruled  # one arm builds no subassembly
-        divider = Divider(model.blocking, model.bonds, model.seats, wanted, ruled)
+        divider = Divider(
+            model.blocking, model.bonds, model.seats, model.steering.subassemblies, ruled
+        )
         for parts in products:
             if parts.bit_count() > 1:
                 *others, main = divider.divide(parts, parts & done or parts & base)

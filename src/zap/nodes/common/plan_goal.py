@@ -7,7 +7,9 @@ from typing import Any, TypeAlias
 
 from zap.errors import InputError
 from zap.files import user_path
+from zap.nodes.convert import from_msg
 from zap.options import Options
+from zap.wishes import Wish
 from zap_interfaces.action import PlanAssembly
 
 Goal: TypeAlias = PlanAssembly.Goal
@@ -31,8 +33,7 @@ class PlanGoal:
         defaults = replace(defaults, robot=cameras)
         if goal.model == NO_MODEL:
             defaults = replace(defaults, parser_model=None)
-        names = (f.name for f in fields(Options) if hasattr(goal, f.name))
-        given = {name: _option(goal, name, getattr(defaults, name)) for name in names}
+        given = {f.name: _option(goal, f.name, getattr(defaults, f.name)) for f in fields(Options)}
         cell = goal.cell or self.cell
         given["cell"] = cell if given["robot"] else None
         folder = user_path(goal.out or self.folder / plan_id)
@@ -43,6 +44,8 @@ def _option(goal: Goal, name: str, default: Any) -> Any:
     value = getattr(goal, name)
     if isinstance(default, bool):
         return _switch(goal, name, default)
+    if name == "rules":
+        return tuple(from_msg(wish, Wish) for wish in value)
     if name == "up":
         vector = (value.x, value.y, value.z)
         return vector if any(vector) else default
