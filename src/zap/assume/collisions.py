@@ -1,7 +1,7 @@
 """Collisions that no motion avoids: a part gives way there, or the drawing is wrong."""
 
+import math
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
@@ -17,20 +17,13 @@ from zap.geometry.motion import Motion
 from zap.geometry.pair import Pair
 from zap.product.kinds import standard_part
 from zap.product.liaison import kept_depth
-from zap.product.liaisons import LiaisonGraph
+from zap.product.liaisons import Excuse, LiaisonGraph
 from zap.product.solids import Solids
 from zap.words import millimetres, rounded_up
 
 _SNAP = 1.5 * MAX_OVERLAP  # the most that a lip is believed to give, where nothing says it is soft
 _GROWTHS = 5
 _RIGID = ("screw", "nut", "insert", "bearing", "pin")  # a washer in a groove is a retaining ring
-
-
-class Excuse(NamedTuple):
-    """An assumption, and what it allows its pair. The first of its parts is the pair's first."""
-
-    assumption: Assumption
-    allowances: tuple[Allowance, ...]
 
 
 def softness(solids: Solids, part: int) -> Author | None:
@@ -66,19 +59,25 @@ def excuse_overlap(graph: LiaisonGraph, i: int, j: int) -> Excuse:
     names = solids.names[first], solids.names[second]
     if by:
         reason = f"{names[0]} is soft, and is drawn {millimetres(depth)} deep in {names[1]}."
-        return Excuse(_placed("flex", names, reason, ball, depth, by), (kept,))
+        return Excuse(names, (kept,), _placed("flex", names, reason, ball, depth, by))
     depth = rounded_up(clash.depth)
     cause = "its hole is missing, too small or out of line"
     cause = cause if _kind(solids, guest) in _RIGID else "one of the two is drawn wrongly"
     reason = f"{names[1]} runs {millimetres(depth)} deep into {names[0]}: {cause}."
     # The guest may also leave as from a hole of its own shape.
     drilled = [replace(kept, depth=np.inf, axis=axis) for axis in _axes(solids, guest, points)]
-    return Excuse(_placed("clash", names, reason, ball, depth, "geometry"), (kept, *drilled))
+    return Excuse(names, (kept, *drilled), _placed("clash", names, reason, ball, depth, "geometry"))
 
 
 def excuse_squeeze(graph: LiaisonGraph, squeeze: Squeeze) -> Excuse | None:
     """For a straight motion that a pair blocks."""
     solids, mover, other = graph.solids, squeeze.part, squeeze.other
+    if (
+        squeeze.bounded
+        and squeeze.depth <= 1.1 * solids.tolerance
+        and (graze := _graze(graph, squeeze))
+    ):
+        return graze
     by = _author(solids, mover, other, squeeze.depth)
     kinds = [_kind(solids, part) for part in (mover, other)]
     snaps = squeeze.depth <= _SNAP and "screw" not in kinds and not all(k in _RIGID for k in kinds)
@@ -87,6 +86,15 @@ def excuse_squeeze(graph: LiaisonGraph, squeeze: Squeeze) -> Excuse | None:
         if excuse := _flex(graph, first, second, squeeze, by or "geometry"):
             return excuse
     return _clash(graph, squeeze)
+
+
+def _graze(graph: LiaisonGraph, squeeze: Squeeze) -> Excuse | None:
+    """Erosion moves an edge by less than the tolerance, so the sweep may stop what is within it."""
+    pair, solids = graph.pair(squeeze.part, squeeze.other), graph.solids
+    ball = _place(pair, squeeze.motion, 0.0)
+    if not (allowance := _freeing(pair, squeeze.motion, ball, solids.tolerance, 99)):
+        return None
+    return Excuse((solids.names[squeeze.part], solids.names[squeeze.other]), (allowance,))
 
 
 def _flex(
@@ -99,7 +107,9 @@ def _flex(
         ball = catch_of(pair, motion, depth) if by == "user" else _place(pair, motion, depth)
         if allowance := _freeing(pair, motion, ball, depth, 1 if by == "user" else _GROWTHS):
             reason = f"{names[0]} gives way by {millimetres(depth)} to let {names[1]} pass."
-            return Excuse(_placed("flex", names, reason, allowance.ball, depth, by), (allowance,))
+            return Excuse(
+                names, (allowance,), _placed("flex", names, reason, allowance.ball, depth, by)
+            )
     return None
 
 
@@ -113,7 +123,9 @@ def _clash(graph: LiaisonGraph, squeeze: Squeeze) -> Excuse | None:
         f"{names[1]} has no way in: on its best straight path, {names[0]} is in the way by "
         f"{millimetres(depth)}."
     )
-    return Excuse(_placed("clash", names, reason, allowance.ball, depth, "geometry"), (allowance,))
+    return Excuse(
+        names, (allowance,), _placed("clash", names, reason, allowance.ball, depth, "geometry")
+    )
 
 
 def _place(pair: Pair, motion: Motion, depth: float) -> Ball:
@@ -195,3 +207,31 @@ def _axes(solids: Solids, guest: int, points: Floats) -> Floats:
     return unit(
         np.concatenate([solids[guest].box.axes[solids[guest].box.sides.argmax()][None], longest])
     )
+
+
+def one_per_pair(assumptions: tuple[Assumption, ...]) -> tuple[Assumption, ...]:
+    """Collisions of one pair whose places run together are one mistake, and so one assumption."""
+    kept: list[Assumption] = []
+    for each in assumptions:
+        index = next((k for k, other in enumerate(kept) if _same_place(each, other)), None)
+        if index is None:
+            kept.append(each)
+        else:
+            kept[index] = _covering(kept[index], each)
+    return tuple(kept)
+
+
+def _same_place(a: Assumption, b: Assumption) -> bool:
+    if not (a.point and b.point and a.radius and b.radius and a.kind == b.kind != "gap"):
+        return False
+    same = a.parts == b.parts or (a.kind == "clash" and a.parts == b.parts[::-1])
+    return same and a.accepted == b.accepted and math.dist(a.point, b.point) < a.radius + b.radius
+
+
+def _covering(a: Assumption, b: Assumption) -> Assumption:
+    assert a.point and b.point and a.radius and b.radius
+    centre, way = np.array(b.point), unit(np.subtract(b.point, a.point))
+    ball = Ball(np.array(a.point), a.radius).reaching(centre + b.radius * way)
+    ball = ball.reaching(centre - b.radius * way)
+    deepest = max(a, b, key=lambda each: each.depth or 0.0)
+    return replace(deepest, point=as_vector(ball.centre), radius=max(ball.radius, b.radius))

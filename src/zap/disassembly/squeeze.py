@@ -87,7 +87,10 @@ def squeeze_depth(pair: Pair, motion: Motion, most: float) -> float | None:
     intrusions = list(pair.intrusions(motion))
 
     def passes(depth: float) -> bool:
-        deep = (way.too_deep(probes, np.maximum(own, depth)) for way, probes, own in intrusions)
+        deep = (
+            way.too_deep(probes, np.maximum(own, depth), measure=False)
+            for way, probes, own in intrusions
+        )
         return all(next(batches, None) is None for batches in deep)
 
     # A witness that is too far off may land in another wall, so several depths get a try.

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from zap.arrays import Bools, Floats, norm, unit
+from zap.arrays import Bools, Floats, dot, norm, unit
 from zap.geometry.boxes import boxes_of
 
 
@@ -27,6 +27,13 @@ class Ball(NamedTuple):
 
     def holds(self, points: Floats) -> Bools:
         return norm(points - self.centre) <= self.radius
+
+    def exits(self, origins: Floats, ways: Floats) -> Floats:
+        """How far along each ray it leaves the ball, which it must pass through."""
+        offsets = self.centre - origins
+        along = dot(offsets, ways)
+        inside: Floats = np.sqrt(np.maximum(self.radius**2 + along**2 - dot(offsets, offsets), 0))
+        return along + inside
 
     def may_reach(self, triangles: Floats) -> Bools:
         boxes = boxes_of(triangles).T

@@ -2,7 +2,9 @@
 
 A point never gets deeper than d if it has a witness: a point within d of it that moves with it
 and never meets the other part. The witness must start on the point's own side of any wall, so
-no surface can come out through the far side of one, however thin.
+no surface can come out through the far side of one, however thin. A witness can be further off than
+the point gets deep, as at a thin edge. So on a straight way one within 2d will do, if the point's
+own depth is then measured to stay within d.
 """
 
 from collections.abc import Iterator
@@ -20,7 +22,8 @@ from zap.geometry.tracks import first_hits
 
 _MATING, _ELSEWHERE, _DEEPEST = 2500, 400, 40  # points that are followed
 _ON_TURNS = 300  # a turn takes many rays for each
-_FIRST_BATCH, _SEARCHED = 24, 600
+_FIRST_BATCH, _SEARCHED, _MEASURED = 24, 600, 150
+_MOST_STEPS = 200
 _ANGLES = np.arange(24) * np.pi / 12
 _RING = np.c_[np.cos(_ANGLES), np.sin(_ANGLES), np.zeros(24)]
 _AHEAD = np.array([0.0, 0.0, 1.0])
@@ -93,20 +96,44 @@ class Passage(NamedTuple):
     def sunk(self, probes: Probes) -> Floats:
         return probes.points + 0.9 * self.other.tolerance * probes.inward
 
-    def too_deep(self, probes: Probes, depths: Floats) -> Iterator[Ints]:
-        """Batches of the probes that have no witness within their `depths`."""
+    def too_deep(self, probes: Probes, depths: Floats, measure: bool = True) -> Iterator[Ints]:
+        """Batches of the probes that get deeper than their `depths`."""
         left = np.flatnonzero(np.isfinite(depths))
         for batch in (left[:_FIRST_BATCH], left[_FIRST_BATCH:]):
-            batch = self._lacking(probes, depths, batch, probes.inward[batch, None])[:_SEARCHED]
-            if len(batch):
-                outward = self._outward(probes.points[batch], depths[batch])
-                batch = self._lacking(probes, depths, batch, outward)
-            for pattern in _OFFSETS:
-                if len(batch):
-                    offsets = pattern @ self._frames(probes.points[batch])
-                    batch = self._lacking(probes, depths, batch, offsets)
+            batch = self._unwitnessed(probes, depths, batch)
+            if len(batch) and measure and not self.motion.legs:
+                beyond = self._unwitnessed(probes, 2 * depths, batch)
+                batch = beyond if len(beyond) else self._measured_deep(probes, depths, batch)
             if len(batch):
                 yield batch
+
+    def _unwitnessed(self, probes: Probes, depths: Floats, batch: Ints) -> Ints:
+        batch = self._lacking(probes, depths, batch, probes.inward[batch, None])[:_SEARCHED]
+        if len(batch):
+            outward = self._outward(probes.points[batch], depths[batch])
+            batch = self._lacking(probes, depths, batch, outward)
+        for pattern in _OFFSETS:
+            if len(batch):
+                offsets = pattern @ self._frames(probes.points[batch])
+                batch = self._lacking(probes, depths, batch, offsets)
+        return batch
+
+    def _measured_deep(self, probes: Probes, depths: Floats, batch: Ints) -> Ints:
+        """Follows each point, in steps of at most an eighth of the way to the next surface."""
+        surface, way, tolerance = self.other.surface, self.motion.direction, self.other.tolerance
+        batch, deep = batch[:_MEASURED], [batch[:0]]
+        here = probes.points[batch]
+        for _ in range(_MOST_STEPS):
+            now = surface.depths(here)
+            ahead = surface.cast(here, np.broadcast_to(way, here.shape))
+            deep.append(batch[now > depths[batch]])
+            going = (now <= depths[batch]) & np.isfinite(ahead)
+            if len(deep[-1]) or not going.any():
+                return np.concatenate(deep)
+            strides = np.maximum(ahead / 8, tolerance)
+            strides = np.where(now > 0, strides, ahead + tolerance)
+            batch, here = batch[going], here[going] + strides[going, None] * way
+        return batch
 
     def _outward(self, points: Floats, depths: Floats) -> Floats:
         """Guesses at the shortest way out of the other part."""

@@ -11,8 +11,6 @@ from zap.geometry.ball import Ball
 from zap.geometry.motion import Motion, screwed
 from zap.geometry.surface import Surface
 
-_MOST_CROSSINGS = 12  # that one ray passes over within an ignored ball
-
 
 def first_hits(
     points: Floats,
@@ -61,12 +59,11 @@ def along_leg(
 
 def _cast(target: Surface, origins: Floats, ways: Floats, ignored: Ball | None) -> Floats:
     reach = target.cast(origins, ways)
-    for _ in range(_MOST_CROSSINGS if ignored else 0):
-        assert ignored
+    if ignored:
         again = np.flatnonzero(np.isfinite(reach))
         again = again[ignored.holds(origins[again] + reach[again, None] * ways[again])]
-        if not len(again):
-            break
-        reach[again] += 1e-3 * ignored.radius
-        reach[again] += target.cast(origins[again] + reach[again, None] * ways[again], ways[again])
+        beyond = ignored.exits(origins[again], ways[again])
+        reach[again] = beyond + target.cast(
+            origins[again] + beyond[:, None] * ways[again], ways[again]
+        )
     return reach

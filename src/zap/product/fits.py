@@ -50,6 +50,11 @@ class Fit:
         return self.shaft.radius - self.hole.radius
 
     @property
+    def rubs(self) -> bool:
+        """Whether the two walls cross, if only by their facets."""
+        return self.shaft.radius + self.offset > min(self.hole.radius, self.hole.root)
+
+    @property
     def screws(self) -> bool:
         """Whether both threads are modelled and engage, so that it goes in only by turning."""
         leads = self.shaft.lead, self.hole.lead

@@ -69,7 +69,7 @@ def _classify(solids: Solids, i: int, j: int, gap: float) -> Liaison | None:
     fits = find_fits(solids.assembly.parts[i], solids.assembly.parts[j]) if close else ()
     kinds = {fit.kind for fit in fits}
     kind: ConnectionKind = next((kind for kind in _FIRMEST if kind in kinds), "contact")
-    tight = tuple(fit for fit in fits if fit.screws or (overlap and _is_tight(fit, overlap)))
+    tight = tuple(fit for fit in fits if fit.screws or fit.rubs)
     allowances = _allowances(first, second, tight, overlap)
     clash = _clash(first, second, tight, overlap) if overlap else None
     return Liaison(kind, contact, fits, overlap, allowances, clash)
@@ -100,16 +100,9 @@ def _allowances(
         )
         # Only along its own axis may a fit keep more than any other overlap.
         axis = max(tight, key=lambda fit: fit.interference).hole.axis
-        found.append(
-            Allowance((a, b), kept_depth(depth, tolerance), axis if depth > MAX_OVERLAP else None)
-        )
+        along = axis if depth > MAX_OVERLAP else None
+        found.append(Allowance((a, b), kept_depth(depth, tolerance), along))
     return tuple(found)
-
-
-def _is_tight(fit: Fit, overlap: Overlap) -> bool:
-    points = np.concatenate([overlap.rim, *(side.points for side in overlap.buried)])
-    walls_cross = fit.shaft.radius + fit.offset > min(fit.hole.radius, fit.hole.root)
-    return walls_cross and bool(fit.explains(points, 0.0).any())
 
 
 def _clash(first: Solid, second: Solid, fits: tuple[Fit, ...], overlap: Overlap) -> Clash | None:

@@ -18,14 +18,22 @@ from zap.product.solids import Link, Solids
 
 
 @dataclass(frozen=True, eq=False)
+class Excuse:
+    """Collisions that a pair is allowed beyond its liaison's, with its first part as the first."""
+
+    parts: tuple[str, str]
+    allowances: tuple[Allowance, ...]
+    assumption: Assumption | None = None  # None if they stay within the tolerance
+
+
+@dataclass(frozen=True, eq=False)
 class LiaisonGraph:
     """It never changes: an assumption gives a new graph."""
 
     solids: Solids
     liaisons: Mapping[Link, Liaison]
     assumptions: tuple[Assumption, ...] = ()
-    # What each assumption allows its pair, whose first part is the assumption's first.
-    excused: Mapping[Assumption, tuple[Allowance, ...]] = field(default_factory=dict)
+    excuses: tuple[Excuse, ...] = ()
     _pairs: dict[tuple[int, int], Pair] = field(default_factory=dict)
 
     @classmethod
@@ -40,9 +48,8 @@ class LiaisonGraph:
                 )
         return cls(solids, liaisons)
 
-    def assuming(
-        self, assumption: Assumption, allowances: tuple[Allowance, ...] = ()
-    ) -> "LiaisonGraph":
+    def assuming(self, assumption: Assumption) -> "LiaisonGraph":
+        """For one that excuses no collision."""
         liaisons = dict(self.liaisons)
         if assumption.kind == "gap":
             link = self.solids.link(assumption.parts)
@@ -50,15 +57,17 @@ class LiaisonGraph:
         elif assumption.kind == "joint":
             link = self.solids.link(assumption.parts)
             liaisons[link] = replace(liaisons[link], kind="declared")
-        excused = {**self.excused, assumption: allowances} if allowances else self.excused
-        made = (*self.assumptions, assumption)
-        return LiaisonGraph(self.solids, liaisons, made, excused, self._other_pairs(assumption))
+        return replace(self, liaisons=liaisons, assumptions=(*self.assumptions, assumption))
 
-    def without(self, excuse: Assumption) -> "LiaisonGraph":
-        """With a `flex` or a `clash` taken back."""
-        made = tuple(each for each in self.assumptions if each != excuse)
-        excused = {each: allowed for each, allowed in self.excused.items() if each != excuse}
-        return LiaisonGraph(self.solids, self.liaisons, made, excused, self._other_pairs(excuse))
+    def excusing(self, excuse: Excuse) -> "LiaisonGraph":
+        made = (*self.assumptions, *filter(None, [excuse.assumption]))
+        pairs = self._other_pairs(excuse)
+        return replace(self, assumptions=made, excuses=(*self.excuses, excuse), _pairs=pairs)
+
+    def without(self, excuse: Excuse) -> "LiaisonGraph":
+        made = tuple(each for each in self.assumptions if each is not excuse.assumption)
+        excuses = tuple(each for each in self.excuses if each is not excuse)
+        return replace(self, assumptions=made, excuses=excuses, _pairs=self._other_pairs(excuse))
 
     @cached_property
     def neighbours(self) -> list[int]:
@@ -128,13 +137,13 @@ class LiaisonGraph:
     def _new_pair(self, i: int, j: int) -> Pair:
         solids, liaison = self.solids, self.liaisons.get((i, j))
         allowances = [*liaison.allowances] if liaison else []
-        for assumption, allowed in self.excused.items():
-            if solids.link(assumption.parts) == (i, j):
-                in_order = assumption.parts[0] == solids.names[i]
-                allowances += allowed if in_order else [each.flipped() for each in allowed]
+        for excuse in self.excuses:
+            if solids.link(excuse.parts) == (i, j):
+                in_order = excuse.parts[0] == solids.names[i]
+                allowances += [each if in_order else each.flipped() for each in excuse.allowances]
         overlap = liaison.overlap if liaison else None
         return Pair(solids[i], solids[j], solids.deadline, overlap, tuple(allowances))
 
-    def _other_pairs(self, assumption: Assumption) -> dict[tuple[int, int], Pair]:
-        named = self.solids.mask(assumption.parts)
+    def _other_pairs(self, excuse: Excuse) -> dict[tuple[int, int], Pair]:
+        named = self.solids.mask(excuse.parts)
         return {key: pair for key, pair in self._pairs.items() if mask_of(key) != named}

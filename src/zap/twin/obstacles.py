@@ -7,7 +7,7 @@ from zap.assembly.assumption import Assumption
 from zap.assembly.model import Assembly
 from zap.assembly.plan import Blocked
 from zap.assume.bought import bearings, bought_subassemblies
-from zap.assume.collisions import excuse_overlap
+from zap.assume.collisions import excuse_overlap, one_per_pair
 from zap.assume.gaps import bridged, islands_of
 from zap.assume.interlocks import free_interlocks
 from zap.assume.surplus import surplus
@@ -44,10 +44,11 @@ def clear_obstacles(assembly: Assembly, tolerance: float | None, deadline: Deadl
     graph = bridged(replace(LiaisonGraph.of(solids := assume(units)), assumptions=tuple(made)))
     for (i, j), liaison in graph.liaisons.items():
         if liaison.clash:
-            graph = graph.assuming(*excuse_overlap(graph, i, j))
+            graph = graph.excusing(excuse_overlap(graph, i, j))
     blocking = Blocking(graph)
     learn_threads(blocking)
     for island in islands_of(graph):
         if stuck := free_interlocks(blocking, island):
             return Cleared(blocking, Explainer(blocking, Paths(blocking)).interlocked(stuck))
+    blocking.graph = replace(blocking.graph, assumptions=one_per_pair(blocking.graph.assumptions))
     return Cleared(blocking)
