@@ -7,7 +7,6 @@ import numpy as np
 
 from zap.arrays import Floats, as_vector, unit
 from zap.assembly.assumption import Assumption, AssumptionKind, Author
-from zap.assembly.limits import MAX_OVERLAP
 from zap.assume.vocabulary import names_soft
 from zap.disassembly.squeeze import Squeeze, catch_of, collision_points
 from zap.geometry.allowance import Allowance
@@ -21,7 +20,8 @@ from zap.product.liaisons import Excuse, LiaisonGraph
 from zap.product.solids import Solids
 from zap.words import millimetres, rounded_up
 
-_SNAP = 1.5 * MAX_OVERLAP  # the most that a lip is believed to give, where nothing says it is soft
+# How far a lip or an arm is believed to give, where nothing says that it is soft.
+_BEND, _SNAP = 0.04, (0.0015, 0.003)  # as a share of the part's size, and its limits in metres
 _GROWTHS = 5
 _RIGID = ("screw", "nut", "insert", "bearing", "pin")  # a washer in a groove is a retaining ring
 
@@ -80,7 +80,12 @@ def excuse_squeeze(graph: LiaisonGraph, squeeze: Squeeze) -> Excuse | None:
         return graze
     by = _author(solids, mover, other, squeeze.depth)
     kinds = [_kind(solids, part) for part in (mover, other)]
-    snaps = squeeze.depth <= _SNAP and "screw" not in kinds and not all(k in _RIGID for k in kinds)
+    give = np.clip(_BEND * min(solids[mover].diagonal, solids[other].diagonal), *_SNAP)
+    snaps = (
+        squeeze.depth <= give
+        and "screw" not in kinds
+        and not all(_is_rigid(solids, k) for k in (mover, other))
+    )
     if squeeze.bounded and (by or snaps):
         first, second = _giver_first(solids, *_thinner_first(graph, squeeze))
         if excuse := _flex(graph, first, second, squeeze, by or "geometry"):
@@ -174,11 +179,21 @@ def _kind(solids: Solids, part: int) -> str:
     return solids.assembly.parts[part].kind
 
 
+def _is_rigid(solids: Solids, part: int) -> bool:
+    """A standard part, or a plain lump such as a magnet or a ball."""
+    sides = solids[part].box.sides
+    lump = sides.min() > 0.25 * sides.max() and solids[part].bulk.volume > 0.5 * np.prod(sides)
+    if lump:
+        points = solids[part].interior[0]
+        lump = solids[part].surface.contains((points + points[::-1]) / 2).all()  # it is convex
+    return _kind(solids, part) in _RIGID or bool(lump)
+
+
 def _giver_first(solids: Solids, likely: int, other: int) -> tuple[int, int]:
     """A soft part gives way before any other, and a standard one never."""
     first, second = sorted(
         (likely, other),
-        key=lambda part: (not softness(solids, part), _kind(solids, part) in _RIGID),
+        key=lambda part: (not softness(solids, part), _is_rigid(solids, part)),
     )
     return first, second
 

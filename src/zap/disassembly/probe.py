@@ -15,7 +15,7 @@ from zap.geometry.surface import Surface
 from zap.geometry.tracks import along_leg
 
 _NEAR, _SPREAD = 250, 150  # points per side of a pair
-_CALL = 500  # rays that take as long as setting up one batch of them
+_CALL = 2000  # rays that take as long as setting up one batch of them
 _ARC = 0.1  # radians that one straight ray stands in for
 
 

@@ -10,7 +10,7 @@ from zap.disassembly.probe import RayProbe
 from zap.geometry.axes import sphere
 from zap.geometry.motion import Motion
 
-_MOST_RAYS = 4_000_000  # in one search; counted instead of seconds, so that the answer repeats
+_MOST_RAYS = 10_000_000  # in one search; counted instead of seconds, so that the answer repeats
 _STRIDES = (1.5, 0.3)  # of the moving part's diagonal, for one search each
 _ROOM = 0.05  # of its diagonal
 _REPAIRS = 3  # searches again after the exact test has refused a path

@@ -20,7 +20,7 @@ from zap.geometry.solid import MARGIN_SHARE, Solid
 from zap.geometry.surface import Surface
 
 _RAYS = 12  # per side and direction, from near the other part; as many again from all over
-_DEEP_RAYS = 300
+_DEEP_RAYS = 120
 
 
 class Intrusion(NamedTuple):
@@ -131,13 +131,11 @@ class Pair:
         ]
 
     def _deep(self, side: int, own: Solid, other: Solid) -> Floats:
-        if any(each.ball and each.side != side for each in self.allowances):
+        if any(each.ball for each in self.allowances):
             return np.zeros((0, 3))
         probes, depth = self.probes[side], 1.2 * max(self.depth, own.tolerance)
         points = (probes.points + 1.8 * depth * probes.inward)[:_DEEP_RAYS]
         points = points[own.surface.depths(points) > depth]
-        for ball in filter(None, (each.ball for each in self.allowances)):
-            points = points[~ball.holds(points)]
         return points[~other.eroded.contains(points)]
 
 

@@ -162,6 +162,10 @@ class Passage(NamedTuple):
         starts = np.repeat(under, count, axis=0)
         steps = (offsets * depths[chosen, None, None]).reshape(-1, 3)
         ways, lengths = unit(steps), np.linalg.norm(steps, axis=1)
-        fit = (surface.cast(starts, ways) > lengths) | surface.leaves(starts, ways)
-        fit[fit] = self.free((starts + steps)[fit])
+        fit = self.free(starts + steps)
+        # From outside, the way to a witness must cross no wall that the point is clear of.
+        reach = surface.cast(starts[fit], ways[fit])
+        crossing = np.flatnonzero(fit)[(reach <= lengths[fit]) & (reach > self.other.tolerance)]
+        crossing = crossing[~surface.leaves(starts[crossing], ways[crossing])]
+        fit[crossing] = surface.contains(starts[crossing])
         return np.compress(~fit.reshape(-1, count).any(axis=1), chosen)

@@ -11,6 +11,9 @@ from embreex.rtcore_scene import EmbreeScene
 
 from zap.arrays import Bools, Floats, Ints, cross, dot, norm, unit
 
+_SPOKES = unit(np.array([[0.54, 0.62, 0.57], [-0.81, 0.13, -0.47], [0.23, -0.87, -0.11]]))
+_DIRECT = 30_000  # triangles times points: fewer are summed sooner than a tree is built
+
 
 class Nearest(NamedTuple):
     distance: Floats
@@ -88,15 +91,24 @@ class Surface:
         return Nearest(np.sqrt(squared), face, point)
 
     def contains(self, points: Floats) -> Bools:
-        """By winding number, which stays right for open meshes and for shells that overlap."""
-        if not len(points):
-            return np.zeros(0, bool)
-        if len(self.faces) < 500:
-            winding = igl.winding_number(self.vertices, self.faces, points)
-        else:
-            winding = self._winding.winding_number(self._local(points))
-        inside: Bools = np.abs(winding) > 0.5
+        """Three rays settle most points. The rest go by winding number, which stays right for
+        open meshes and for shells that overlap."""
+        if not len(points) or not len(self.faces):
+            return np.zeros(len(points), bool)
+        ways = np.tile(_SPOKES, (len(points), 1))
+        met = self._run(np.repeat(points, len(_SPOKES), axis=0), ways, "INTERSECT")
+        backs = ((met >= 0) & (dot(self.normals[met], ways) > 0)).reshape(-1, len(_SPOKES))
+        inside: Bools = backs.all(axis=1)
+        escapes = (met < 0).reshape(-1, len(_SPOKES)).any(axis=1)
+        doubtful = ~inside & (backs.any(axis=1) | ~escapes)
+        if doubtful.any():
+            inside[doubtful] = np.abs(self._winding_numbers(points[doubtful])) > 0.5
         return inside
+
+    def _winding_numbers(self, points: Floats) -> Any:
+        if len(self.faces) * len(points) < _DIRECT:
+            return igl.winding_number(self.vertices, self.faces, points)
+        return self._winding.winding_number(self._local(points))
 
     def _run(self, origins: Floats, directions: Floats, query: str) -> Any:
         rays = (v.astype(np.float32, order="C") for v in (self._local(origins), directions))
