@@ -135,7 +135,7 @@ def bearings(graph: LiaisonGraph) -> list[Assumption]:
             within = (
                 solids[outer].box.distance(solids[part].surface.vertices).max() < solids.gaps[outer]
             )
-            unit |= within << part
+            unit |= int(within) << part
         taken |= unit
         reason = (
             f"{solids.names[a]}, {solids.names[b]} and the {rolling.bit_count()} balls or rollers "
