@@ -15,6 +15,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 KEY = "sk-secret-0123456789abcdef"
 SDKS = ("openai", "gemini")
 TOKENS = (100, 20)  # in and out, for each answer
+_TOPICS = {"ranking": "order", "summary": "relations", "rules": "goal", "operations": "words"}
 
 # Like real servers, some of these quote the key.
 ERRORS = {
@@ -45,13 +46,15 @@ class Received:
 
     @property
     def topic(self):
-        """ "part", "relations" or "order"."""
+        """The name of its prompt."""
         fields = (self.schema or json.loads(self.texts[0])["answer_schema"])["properties"]
-        return "order" if "ranking" in fields else "relations" if "summary" in fields else "part"
+        return next((topic for key, topic in _TOPICS.items() if key in fields), "part")
 
     @property
     def data(self):
-        return json.loads(self.texts[-2])
+        """The fields of all its JSON."""
+        objects = (json.loads(text) for text in self.texts if text.startswith("{"))
+        return {key: value for each in objects for key, value in each.items()}
 
 
 class ModelServer(ThreadingHTTPServer):
@@ -60,6 +63,7 @@ class ModelServer(ThreadingHTTPServer):
         self.received = []
         self.faults = {}  # by topic: a list to use up, or one fault for every request
         self.order = list  # takes the remaining parts to their ranking
+        self.script = {}  # by topic: takes a request's data to fields of the answer
         self.takes_temperature = True
         self.most_tokens = self.most_images = math.inf
         self.forms = {"json_schema", "json_object", "text"}  # that it takes
@@ -102,13 +106,21 @@ class ModelServer(ThreadingHTTPServer):
         return (faults.pop(0) if faults else None) if isinstance(faults, list) else faults
 
     def answer(self, request, fault):
+        script = self.script.get(request.topic, lambda _: {})
+        return self._plain_answer(request, fault) | script(request.data)
+
+    def _plain_answer(self, request, fault):
         data = request.data
+        if request.topic in ("goal", "words"):
+            return {"rules": [], "beyond": []} if request.topic == "goal" else {"operations": []}
         if request.topic == "part":
             ids = ["hole99"] if fault == "invented" else [each["id"] for each in data["interfaces"]]
             role = f"\x1b[2J{KEY}" if fault == "hostile" else "holds things"
             words = {"name": f"the {data['parts'][0]}", "color": "grey", "material": "plastic"}
             answer = {
                 **words,
+                "kind": "other",
+                "soft": False,
                 "role": role,
                 "interfaces": [{"id": i, "name": "joint"} for i in ids],
             }
@@ -117,12 +129,19 @@ class ModelServer(ThreadingHTTPServer):
             first, *rest = (part for dossier in data["dossiers"] for part in dossier["parts"])
             rest += ["unicorn"] * (fault == "invented")
             fits = [{"part": part, "to": first, "how": "plugs in"} for part in rest]
-            return {"summary": "Everything plugs into one part.", "relations": fits}
+            return {
+                "summary": "Everything plugs into one part.",
+                "relations": fits,
+                "bought": [],
+                "joints": [],
+            }
         parts = self.order(data["remaining"])
         wrong = {"invented": [*parts, "unicorn"], "omitted": parts[1:], "repeated": parts * 2}
         function = f"\x1b[2J{KEY}" if fault == "hostile" else "it is needed"
         reasons = {"stability": "it stands", "function": function, "precedence": "it is next"}
-        return {"ranking": [{"part": part, **reasons} for part in wrong.get(fault, parts)]}
+        return {
+            "ranking": [{"part": part, "after": [], **reasons} for part in wrong.get(fault, parts)]
+        }
 
 
 class _Handler(BaseHTTPRequestHandler):

@@ -30,6 +30,7 @@ class Options:
     parser_model: str | None = None  # for the dossiers, if it differs from `model`
     images: bool = True  # False is the paper's ablation: the models see no pictures
     dossiers: bool = True  # False is the paper's ablation: the planner reads no dossiers
+    blind: bool = False  # the paper's setting: the models see nothing of the assembled product
     robot: bool = False  # only a plan that a UR5e with a 2F-85 can carry out will do
     cell: str | None = None  # the robot's cell file; None is the one that ships with ZAP
     loose: bool = False  # the parts are not in their places: infer the assembly first

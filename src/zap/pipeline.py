@@ -1,5 +1,6 @@
 """From a source to a saved plan. The command, the Python API and the ida node all run this."""
 
+import contextlib
 import math
 import threading
 import time
@@ -27,7 +28,7 @@ from zap.report.page import render_report
 from zap.search.planner import out_of_budget, search, surveyed
 from zap.search.proposer import Proposer
 from zap.search.tree import Progress
-from zap.services import LocalServices, Problem, Services
+from zap.services import LocalServices, Narrator, Problem, Services
 from zap.twin.verdict import Verifier
 from zap.vlm.manual import Manual
 
@@ -53,7 +54,7 @@ class Listener:
         """A phase starts. From `SAVING` on, the run cannot be cancelled."""
 
     def on_problem(self, problem: Problem) -> None:
-        """The source has been read."""
+        """The source has been read. If the problem is provisional, the final one follows."""
 
     def on_manual(self, manual: Manual) -> None:
         """The parts have their dossiers."""
@@ -94,17 +95,21 @@ def run(
     reading, assembly, inferred = _read(str(source), options, deadline)
     assembly = errand.narrowed(assembly, deadline)
     search_by = Deadline.after(_SEARCH_SHARE * deadline.remaining, deadline.cancel)
-    problem = Problem(assembly, options, cell, search_by)
+    provisional = bool(options.model or options.parser_model)
+    problem = Problem(assembly, options, cell, search_by, provisional)
     listener.on_problem(problem)
-    if inferred and inferred.refusal:
-        plan, manual = inferred.refusal, None
-    else:
-        plan, manual = solve(problem, connect(problem), listener)
+
+    def checked(plan: Plan) -> Plan:
         plan = accepting(plan, plan.assumptions if options.accept else ())
         plan = with_saved(plan, reading.accepted, assembly)
         if plan.complete:
             listener.on_phase(Phase.CHECKING)
-        plan = confirmed(plan, deadline, cell)
+        return confirmed(plan, deadline, cell)
+
+    if inferred and inferred.refusal:
+        plan, manual = inferred.refusal, None
+    else:
+        plan, manual = solve(problem, connect(problem), listener, checked)
         plan = inferred.mark(plan) if inferred else plan
     plan = errand.finished(replace(plan, notes=(*reading.notes, *plan.notes)))
     Deadline(cancel=deadline.cancel).check()
@@ -163,8 +168,14 @@ def _amended(assembly: Assembly, source: str, options: Options) -> Assembly:
     return replace(assembly, goal=goal, up=up, base=base)
 
 
-def solve(problem: Problem, services: Services, listener: Listener) -> tuple[Plan, Manual | None]:
-    """The answer before the check. The models' notes stay, even if time runs out."""
+def solve(
+    problem: Problem,
+    services: Services,
+    listener: Listener,
+    checked: Callable[[Plan], Plan] = lambda plan: plan,
+) -> tuple[Plan, Manual | None]:
+    """A model words the answer once it is `checked`. Its notes stay, even if time runs out."""
+    given = problem
     manual, proposer = None, None
     try:
         if services.cameras:
@@ -173,13 +184,38 @@ def solve(problem: Problem, services: Services, listener: Listener) -> tuple[Pla
         listener.on_phase(Phase.PARSING)
         manual = services.parse()
         listener.on_manual(manual)
+        if problem.provisional:
+            problem = _informed(problem, manual)
+            listener.on_problem(problem)
+            services = services.amended(problem)
         proposer = services.proposer(manual)
         listener.on_phase(Phase.SEARCHING)
         plan = _search(problem, proposer, services.verifier(), listener)
     except OutOfTime:
         plan = out_of_budget(problem.assembly, problem.options)
+    plan = checked(plan)
+    if given.provisional and manual and plan.complete:
+        from zap.vlm.account import accounted
+
+        plan = accounted(plan, given.assembly, manual, problem.deadline)
+        with contextlib.suppress(OutOfTime):
+            plan = _narrated(plan, proposer) if isinstance(proposer, Narrator) else plan
     notes = (note for author in (manual, proposer, plan) if author for note in author.notes)
     return replace(plan, notes=tuple(notes)), manual
+
+
+def _informed(problem: Problem, manual: Manual) -> Problem:
+    from zap.vlm.knowledge import informed
+
+    assembly = informed(problem.assembly, manual, problem.options.robot)
+    return replace(problem, assembly=assembly, provisional=False)
+
+
+def _narrated(plan: Plan, narrator: Narrator) -> Plan:
+    reasons, operations = narrator.narrate(plan.steps, plan.operations)
+    pairs = zip(plan.steps, reasons, strict=True)
+    steps = tuple(replace(step, rationale=f"{step.rationale} {why}".strip()) for step, why in pairs)
+    return replace(plan, steps=steps, operations=operations)
 
 
 def _search(problem: Problem, proposer: Proposer, verifier: Verifier, listener: Listener) -> Plan:

@@ -1,10 +1,12 @@
 """The parser, the proposer and the verifier that the pipeline calls, here or in other nodes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from zap.assembly.model import Assembly
+from zap.assembly.plan import Operation, Step
 from zap.cell.model import Cell
 from zap.deadline import Deadline
 from zap.options import Options
@@ -24,6 +26,18 @@ class Problem:
     options: Options
     cell: Cell | None  # if the plan is to be robot-ready
     deadline: Deadline  # of the search, which ends before the time limit
+    provisional: bool = False  # a model is yet to add to the assembly
+
+
+@runtime_checkable
+class Narrator(Protocol):
+    """A proposer that also has words for the plan."""
+
+    def narrate(
+        self, steps: Sequence[Step], operations: Sequence[Operation]
+    ) -> tuple[tuple[str, ...], tuple[Operation, ...]]:
+        """A reason for each step, which may be empty, and the operations in its own words."""
+        ...
 
 
 class Services(Protocol):
@@ -39,6 +53,10 @@ class Services(Protocol):
         ...
 
     def parse(self) -> Manual: ...
+
+    def amended(self, problem: Problem) -> "Services":
+        """Those of the problem that replaces a provisional one."""
+        ...
 
     def proposer(self, manual: Manual) -> Proposer:
         """For one search. Read its `notes` afterwards."""
@@ -61,6 +79,9 @@ class LocalServices:
 
     def parse(self) -> Manual:
         return parse(self.problem.assembly, self.problem.options, self.problem.deadline)
+
+    def amended(self, problem: Problem) -> "LocalServices":
+        return LocalServices(problem)
 
     def proposer(self, manual: Manual) -> Proposer:
         options = self.problem.options

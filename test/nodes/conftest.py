@@ -67,7 +67,7 @@ def zap(graph, models, monkeypatch):
 
     for name, value in graph.domain.items():
         monkeypatch.setenv(name, value)
-    models.faults, models.order = {}, list
+    models.faults, models.script, models.order = {}, {}, list
     models.received.clear()
     with Client(PATIENCE) as client:
         client.wait_until_ready(PATIENCE)

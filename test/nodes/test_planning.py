@@ -11,6 +11,7 @@ import pytest
 import trimesh
 from rcl_interfaces.srv import DescribeParameters, ListParameters
 from ros_graph import PATIENCE, call, eventually, listen
+from scripted_models import rule
 
 import zap as library
 from zap.assembly.read import read_assembly
@@ -82,7 +83,14 @@ def test_geometry_travels_once_and_needs_no_shared_disk(zap, private, tmp_path):
 def test_models_behind_the_parser_and_the_planner(zap, models, monkeypatch):
     models.order = lambda parts: sorted(parts, reverse=True)
     options = {"model": "openai:big", "parser_model": "openai:small", "goal": "a lamp to read by"}
+    models.script = {
+        "goal": lambda _: {"rules": [rule("before", ["bulb"], ["shade"])]},
+        "part": lambda _: {"material": "wood"},
+        "words": lambda _: {"operations": [{"id": "1", "title": "Plug it in", "caution": ""}]},
+    }
     result = zap.plan(source="example:lamp", **options)
+    assert [step.part for step in result.plan.steps] == ["stem", "bulb", "shade"]
+    assert result.plan.operations[0].title == "Plug it in"
     asked = sorted(request.body for request in models.received)
     models.received.clear()
     for name, value in models.environment.items():

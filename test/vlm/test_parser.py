@@ -57,7 +57,7 @@ def test_a_model_names_each_kind_once_and_changes_no_measurement(server, model):
         assert named.phys_prop == plain.phys_prop
         assert [i.feature for i in named.interfaces] == [i.feature for i in plain.interfaces]
     usage = manual.usage
-    assert (usage.calls, usage.input_tokens, usage.output_tokens) == (4, *np.multiply(4, TOKENS))
+    assert (usage.calls, usage.input_tokens, usage.output_tokens) == (5, *np.multiply(5, TOKENS))
     assert msgspec.json.decode(msgspec.json.encode(manual), type=Manual) == manual
 
 
@@ -70,12 +70,12 @@ def test_parts_are_parsed_in_parallel(server):
         return answer(request, fault)
 
     server.answer = wait_for_all
-    assert parsed(model="openai:test").usage.calls == KINDS + 1
+    assert parsed(model="openai:test").usage.calls == KINDS + 2
     assert not together.broken
 
 
 @pytest.mark.parametrize("example", ["lamp", "stool", "car"])
-def test_moving_the_parts_changes_no_request(server, monkeypatch, tmp_path, example):
+def test_moving_the_parts_changes_no_blind_request(server, monkeypatch, tmp_path, example):
     assembly, random = read_assembly(f"example:{example}"), np.random.default_rng(1)
 
     def anywhere():
@@ -85,11 +85,13 @@ def test_moving_the_parts_changes_no_request(server, monkeypatch, tmp_path, exam
         mesh = Mesh(anywhere().apply(part.mesh.vertices), part.mesh.faces)
         return replace(part, mesh=mesh, pose=anywhere())
 
-    parsed(assembly, model="openai:test")
+    parsed(assembly, model="openai:test", blind=True)
     before = sorted(request.body for request in server.received)
     server.received.clear()
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "other"))
-    parsed(replace(assembly, parts=tuple(map(moved, assembly.parts))), model="openai:test")
+    parsed(
+        replace(assembly, parts=tuple(map(moved, assembly.parts))), model="openai:test", blind=True
+    )
     assert before
     assert sorted(request.body for request in server.received) == before
 
@@ -102,18 +104,19 @@ def test_other_triangles_are_the_same_part_but_another_bore_is_not(server):
 
 def test_a_rerun_is_free_and_a_damaged_cache_is_not_trusted(server, model, tmp_path):
     first, second = parsed(model=model), parsed(model=model)
-    assert (second.usage.calls, second.usage.cached, len(server.received)) == (0, 4, 4)
+    assert (second.usage.calls, second.usage.cached, len(server.received)) == (0, 5, 5)
     assert (second.dossiers, second.relations) == (first.dossiers, first.relations)
     for path in (tmp_path / "cache").rglob("*.json"):
         path.write_text("{}")
-    assert parsed(model=model).usage.calls == 4
+    assert parsed(model=model).usage.calls == 5
 
 
 @pytest.mark.parametrize("fault", ["nonsense", "refusal", "cut_off", "invented", "measures"])
 def test_a_bad_answer_leaves_the_measurements_and_says_so(server, model, fault):
     server.faults = {"part": fault, "relations": fault.replace("measures", "nonsense")}
     manual = parsed(model=model, images=False)
-    assert manual.dossiers == parsed().dossiers
+    assert [d.phys_prop for d in manual.dossiers] == [d.phys_prop for d in parsed().dossiers]
+    assert not any(dossier.sem_sum for dossier in manual.dossiers)
     assert (manual.summary, manual.relations) == (None, ())
     assert "Only measurements describe seat, leg_1 and foot_ring" in manual.notes[0]
     assert "no relational summary" in manual.notes[1]

@@ -58,8 +58,20 @@ def test_another_subassembly_gets_its_own_ranking(server):
     assert len(server.received) == 2
 
 
-def test_a_rejection_asks_again_and_tells_only_the_check_and_the_names(server):
+def test_a_rejection_is_explained(server):
+    order(proposer(), rejections=(Rejection("path", "b", ("a",), "b jams in a"),))
+    assert server.received[0].data["rejections"][0]["reason"] == "b jams in a"
+
+
+def test_a_ranking_that_omits_or_repeats_parts_is_completed(server):
+    server.order = lambda _: list("cbc")
     planner = proposer()
+    assert order(planner) == "cbhgfed"
+    assert planner.notes[0].startswith("Fell back to the geometric order for h, g, f, e and d")
+
+
+def test_a_rejection_asks_again_and_when_blind_tells_only_the_check_and_the_names(server):
+    planner = proposer(blind=True)
     order(planner)
     server.order = lambda parts: parts[1:] + parts[:1]
     path = (Pose(x=0.4321), IDENTITY)

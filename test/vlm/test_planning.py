@@ -56,7 +56,7 @@ def test_the_model_decides_the_order_where_there_is_a_choice(plan, server, model
     status, said, saved = plan("example:stool", "--model", model)
     assert (status, order(saved)) == (0, ["leg_3", "leg_1", "leg_2", "foot_ring"])
     assert "Stability: it stands. Function:" in saved["steps"][0]["rationale"]
-    assert f"Planner {model}: 1 call, 0 cached, 100 tokens in, 20 out" in said
+    assert f"Planner {model}: 2 calls, 0 cached, 200 tokens in, 40 out" in said
     dossier = json.loads((tmp_path / "plan/dossiers.json").read_text())["dossiers"][0]
     assert dossier["sem_sum"]["name"] == "the seat"
     assert [(tmp_path / "plan" / view).read_bytes()[1:4] for view in dossier["views"]] == [
@@ -93,8 +93,6 @@ def test_a_sound_ranking_of_thirty_parts_takes_one_call(plan, server, blocks):
         ("refusal", "was a refusal"),
         ("cut_off", "was cut off"),
         ("invented", "invented the part 'unicorn'"),
-        ("omitted", "omitted the part 'block01'"),
-        ("repeated", "named a part twice"),
         ("too_long", "could not be given"),
         ("web_page", "was not in the protocol's form"),
     ],
@@ -127,17 +125,22 @@ def test_a_model_that_cannot_be_used_is_an_error_at_once(plan, server, model, bl
 def test_parser_and_planner_may_differ(plan, server, blocks):
     plan(*blocks(3), "--model", "openai:thinker", "--parser-model", "gemini:looker")
     asked = {(request.topic, request.model) for request in server.received}
-    assert asked == {("part", "looker"), ("relations", "looker"), ("order", "thinker")}
+    assert asked == {
+        ("part", "looker"),
+        ("relations", "looker"),
+        ("order", "thinker"),
+        ("words", "thinker"),
+    }
 
 
 def test_the_ablations_leave_out_what_they_say(plan, server, blocks):
     source = blocks(3)
-    plan(*source, "--model", "openai:test", "--no-dossiers")
-    (request,) = server.received
+    plan(*source, "--model", "openai:test", "--no-dossiers", "--blind")
+    request, _ = server.received
     assert (len(request.images), "phys_prop" in "".join(request.texts)) == (1, False)
     plan(*source, "--model", "openai:test", "--no-images")
-    assert not any(each.images for each in server.received[1:])
-    assert "sem_sum" in "".join(server.received[-1].texts)
+    assert not any(each.images for each in server.received[2:])
+    assert "sem_sum" in "".join(server.about("order")[-1].texts)
 
 
 def test_without_a_model_nothing_is_sent_drawn_or_imported(server, blocks, tmp_path):

@@ -11,7 +11,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     """Each flag is stored under the name of its field in `Options`."""
     parser.set_defaults(rules=None)  # they come from the settings file
     add = parser.add_argument
-    add("--goal", metavar="TEXT", help="what the product is, in words, for a model")
+    add("--goal", metavar="TEXT", help="what the product is and how to build it, for a model")
     add("--units", choices=get_args(Units), help="the source's unit of length")
     add("--settings", metavar="FILE", help="default: the source's own NAME.assembly.yaml")
     add("--accept", action="store_true", help="accept all assumptions, for this run only")
@@ -35,6 +35,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add("--seed", type=int, help="for the random proposer")
     add("--greedy", action="store_true", help="no look-ahead and no backtracking")
     add("--ask-every-step", action="store_true", help="get a new ranking after each step")
+    add("--blind", action="store_true", help="show the models nothing of the assembled product")
     add("--no-images", dest="images", action="store_false", help="show the models no pictures")
     add("--no-dossiers", dest="dossiers", action="store_false", help="give the planner no dossiers")
 

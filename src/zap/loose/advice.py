@@ -8,11 +8,11 @@ from collections.abc import Sequence
 from zap.deadline import Deadline
 from zap.loose.beam import MARGIN
 from zap.loose.infer import Candidate
-from zap.loose.picture import draw
 from zap.options import Options
 from zap.vlm.briefing import as_data, describe
 from zap.vlm.client import Unusable, one_line
 from zap.vlm.dossiers import measure_parts
+from zap.vlm.picture import draw
 from zap.vlm.questions import Answer, Asker, Question, require_known
 
 

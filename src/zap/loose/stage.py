@@ -11,9 +11,9 @@ from zap.deadline import Deadline
 from zap.errors import InputError, OutOfTime
 from zap.loose.glb import to_glb
 from zap.loose.infer import Candidate, Unplaceable, infer
-from zap.loose.picture import draw
 from zap.options import Options
 from zap.search.planner import out_of_budget
+from zap.vlm.picture import draw
 from zap.words import counted, listing
 
 

@@ -15,7 +15,7 @@ class VerifierNode(Worker):
     def __init__(self, name: str) -> None:
         import_module("zap.twin.verifier")  # slow, so not left to the first goal
         super().__init__(name)
-        self.serve(Survey, "survey", self._survey)
+        self.serve(Survey, "survey", self._survey, final=True)
         self.serve(Judge, "judge", self._judge)
         self.serve(Confirm, "confirm", self._confirm)
 

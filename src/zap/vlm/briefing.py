@@ -2,6 +2,7 @@
 
 import json
 import math
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from zap.geometry.features.feature import steps
 from zap.vlm.manual import Dossier, Interface
 
 MAX_JOINTS, MAX_FLATS = 24, 6  # of a part's interfaces
+_UNMATED, _ALIKE = 4, 4  # sorts that mate with nothing, and interfaces of one sort
 
 
 def as_data(**fields: Any) -> str:
@@ -17,12 +19,32 @@ def as_data(**fields: Any) -> str:
     return json.dumps(fields, ensure_ascii=False)
 
 
-def shown_interfaces(dossier: Dossier) -> list[Interface]:
-    """The largest of each kind in turn, so that a field of holes does not hide the one shaft."""
-    joints = [each for each in dossier.interfaces if each.feature.kind != "flat"]
-    flats = [each for each in dossier.interfaces if each.feature.kind == "flat"]
-    joints.sort(key=lambda each: int(each.id.removeprefix(each.feature.kind)))
-    return joints[:MAX_JOINTS] + flats[:MAX_FLATS]
+def shown_interfaces(dossier: Dossier) -> dict[Interface, int]:
+    """Each with the number of alike ones that it stands for.
+
+    Those that mate come first, and each sort in turn, so that a field of vents hides no screw hole.
+    """
+    sorts: dict[object, list[Interface]] = {}
+    for each in sorted(dossier.interfaces, key=lambda i: int(i.id.removeprefix(i.feature.kind))):
+        feature = each.feature
+        # A nut's flats and a screw's drive are for a tool.
+        if not dossier.standard or feature.kind in ("hole", "shaft", "flat"):
+            sizes = _rounded((feature.length, feature.width, feature.depth), 4)
+            sorts.setdefault((feature.kind, *sizes, each.mates), []).append(each)
+    joints = [sort for sort in sorts.values() if sort[0].feature.kind != "flat"]
+    flats = [sort for sort in sorts.values() if sort[0].feature.kind == "flat"]
+    return _chosen(joints, MAX_JOINTS) | _chosen(flats, MAX_FLATS)
+
+
+def _chosen(sorts: list[list[Interface]], most: int) -> dict[Interface, int]:
+    mated = [sort for sort in sorts if sort[0].mates]
+    unmated = [sort for sort in sorts if not sort[0].mates][:_UNMATED]
+    in_turn = [each for row in zip_longest(*(s[:_ALIKE] for s in mated)) for each in row if each]
+    shown = dict.fromkeys([*in_turn, *(sort[0] for sort in unmated)][:most], 1)
+    for sort in sorts:
+        if sort[0] in shown:
+            shown[sort[0]] += sum(each not in shown for each in sort)
+    return shown
 
 
 def describe(dossier: Dossier) -> dict[str, Any]:
@@ -34,7 +56,7 @@ def describe(dossier: Dossier) -> dict[str, Any]:
         return _rounded(1000 * np.array(metres), digits)
 
     interfaces = []
-    for interface in shown_interfaces(dossier):
+    for interface, count in shown_interfaces(dossier).items():
         feature = interface.feature
         sizes = {
             "diameter": feature.diameter,
@@ -47,6 +69,8 @@ def describe(dossier: Dossier) -> dict[str, Any]:
             | ({"name": interface.name} if interface.name else {})
             | {key: millimetres(value) for key, value in sizes.items() if value}
             | {"axis": _rounded(feature.axis, 2), "ends": feature.ends}
+            | ({"count": count} if count > 1 else {})
+            | ({"mates": interface.mates} if interface.mates else {})
         )
     return {
         "parts": dossier.parts,

@@ -29,7 +29,7 @@ class ModelClient:
     """One model, shared by threads. Each request ends with a reply, `Unusable` or `ModelError`."""
 
     def __init__(self, model: str, deadline: Deadline) -> None:
-        self.model, self._deadline = model, deadline
+        self.model, self.deadline = model, deadline
         self._provider = open_provider(model)
         address = urlsplit(self._provider.server)
         self.server = address.netloc.rpartition("@")[2] + address.path  # less any password
@@ -67,11 +67,11 @@ class ModelClient:
         return text.replace(key, "[key]") if len(key) >= 8 else text
 
     def _attempt(self, request: ModelRequest) -> Reply | Failure:
-        self._deadline.check()
-        timeout = min(self._deadline.remaining + 1, 3600)
+        self.deadline.check()
+        timeout = min(self.deadline.remaining + 1, 3600)
         future = in_background(lambda: self._provider.send(request, timeout))
         while not wait([future], POLL).done:
-            self._deadline.check()
+            self.deadline.check()
         try:
             return future.result()
         except Exception:  # the SDKs do not check a successful response, and fail on it in any way
@@ -100,9 +100,9 @@ class ModelClient:
         return f"HTTP {failure.status}: {message}" if failure.status else message
 
     def _sleep(self, seconds: float) -> None:
-        if seconds >= self._deadline.remaining:
+        if seconds >= self.deadline.remaining:
             raise OutOfTime
-        self._deadline.cancel.wait(seconds)
+        self.deadline.cancel.wait(seconds)
 
 
 def in_background(work: Callable[[], T]) -> "Future[T]":

@@ -5,8 +5,10 @@ from dataclasses import dataclass
 import msgspec
 
 from zap.arrays import Vector
+from zap.assembly.assumption import Assumption
 from zap.assembly.pose import Pose
 from zap.geometry.features import Feature
+from zap.wishes import Wish
 from zap.words import counted
 
 VIEWS = ("front", "side", "top")
@@ -41,6 +43,8 @@ class Semantics:
     color: str
     material: str
     role: str
+    kind: str = "other"
+    soft: bool = False
 
 
 @dataclass(frozen=True)
@@ -60,6 +64,7 @@ class Interface:
     id: str
     feature: Feature
     name: str | None = None
+    mates: tuple[str, ...] = ()  # the first part of each dossier that meets it, or has the size to
 
 
 @dataclass(frozen=True)
@@ -71,6 +76,7 @@ class Dossier:
     phys_prop: Physics
     interfaces: tuple[Interface, ...]
     views: Views = ()
+    standard: bool = False  # ZAP knows it by its shape, as a screw or a nut
 
     @property
     def parts(self) -> tuple[str, ...]:
@@ -96,10 +102,17 @@ class Manual:
     relations: tuple[Relation, ...] = ()
     notes: tuple[str, ...] = ()
     usage: Usage = Usage()
+    contacts: tuple[tuple[str, str], ...] = ()  # the pairs that touch
+    whole: bytes | None = None  # a PNG of the product, with the dossiers' numbers on its parts
+    hints: tuple[Assumption, ...] = ()  # the model's, for the verifier to choose among
+    wishes: tuple[Wish, ...] = ()  # the goal, as the model understood it
 
     @property
     def parts(self) -> tuple[str, ...]:
         return tuple(part for dossier in self.dossiers for part in dossier.parts)
+
+    def dossier(self, part: str) -> Dossier:
+        return next(dossier for dossier in self.dossiers if part in dossier.frames)
 
     def files(self) -> dict[str, bytes]:
         """dossiers.json and the views that it names, by their paths in a plan folder."""
@@ -109,5 +122,8 @@ class Manual:
             paths = [f"views/{number}-{view}.png" for view in VIEWS[: len(dossier.views)]]
             files.update(zip(paths, dossier.views, strict=True))
             dossiers.append({"parts": dossier.parts, **vars(dossier), "views": paths})
-        text = msgspec.json.encode({**vars(self), "dossiers": dossiers})
+        if self.whole:
+            files["views/whole.png"] = self.whole
+        whole = "views/whole.png" if self.whole else None
+        text = msgspec.json.encode({**vars(self), "dossiers": dossiers, "whole": whole})
         return {"dossiers.json": msgspec.json.format(text, indent=1) + b"\n", **files}

@@ -48,10 +48,14 @@ class Asker:
     """Questions to one model, and their cost."""
 
     def __init__(self, model: str, deadline: Deadline) -> None:
-        self.usage = Usage()
-        share = Deadline.after(TIME_SHARE * deadline.remaining, deadline.cancel)
-        self._client = ModelClient(model, share)
+        self.model, self.usage = model, Usage()
+        self._client = ModelClient(model, deadline)
         self._lock = threading.Lock()
+        self.allow(deadline)
+
+    def allow(self, deadline: Deadline) -> None:
+        """Give the questions from now on their share of the time that is left."""
+        self._client.deadline = Deadline.after(TIME_SHARE * deadline.remaining, deadline.cancel)
 
     def ask(self, questions: Sequence[Question[A]]) -> list[A | Unusable]:
         """Ask in parallel. The first `ModelError` ends all of it."""

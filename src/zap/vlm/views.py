@@ -1,6 +1,7 @@
 """Pictures of a part alone, in its canonical frame. Rays need no display."""
 
 import io
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -13,6 +14,7 @@ from zap.assembly.model import Mesh
 from zap.geometry.axes import frame_towards
 from zap.geometry.features.feature import steps
 from zap.vlm.manual import Dossier, Views
+from zap.words import millimetres
 
 PIXELS = 256
 # Front, side and top, each from a little aside, so that between them they show all six ends.
@@ -25,7 +27,8 @@ _GREY = (0.72, 0.72, 0.72)
 def draw_views(mesh: Mesh, dossier: Dossier) -> Views:
     """`mesh` is that of the dossier's first part. The three views share one scale."""
     vertices = dossier.frames[dossier.parts[0]].inverse().apply(mesh.vertices)
-    vertices /= 2.0937 * np.linalg.norm(vertices, axis=1).max()
+    width = 2.0937 * np.linalg.norm(vertices, axis=1).max()
+    vertices /= width
     scene = EmbreeScene(robust=True)
     TriangleMesh(scene, vertices.astype(np.float32), mesh.faces.astype(np.int32))
     a, b, c = vertices[mesh.faces.T]
@@ -40,8 +43,19 @@ def draw_views(mesh: Mesh, dossier: Dossier) -> Views:
         face = hits["primID"].reshape(PIXELS, PIXELS)
         depth = np.where(face < 0, np.nan, hits["tfar"].reshape(PIXELS, PIXELS))
         picture = shade((normals @ camera.T)[face], depth, dossier.phys_prop.rgb or _GREY)
-        views.append(_png(Image.fromarray(picture.astype(np.uint8))))
+        views.append(png(with_scale(picture, width)))
     return tuple(views)
+
+
+def with_scale(pixels: Floats, width: float) -> Image.Image:
+    """The picture, which is `width` metres wide, with a bar of a round length in its corner."""
+    picture = Image.fromarray(pixels.astype(np.uint8))
+    decade = 10 ** math.floor(math.log10(0.2137 * width))
+    length = max(step * decade for step in (1, 2, 5) if step * decade <= 0.2137 * width)
+    pen, bottom = ImageDraw.Draw(picture), picture.height - 5
+    pen.line((4, bottom, 3 + round(picture.width * length / width + 0.0137), bottom), "black", 3)
+    pen.text((4, bottom - 4), millimetres(length), "black", anchor="lb", font_size=13)
+    return picture
 
 
 def side_by_side(views: Views) -> bytes:
@@ -51,7 +65,7 @@ def side_by_side(views: Views) -> bytes:
         picture = Image.open(io.BytesIO(view))
         picture.thumbnail((PIXELS, PIXELS))
         sheet.paste(picture, (index * PIXELS, (PIXELS - picture.height) // 2))
-    return _png(sheet)
+    return png(sheet)
 
 
 def in_rows(pictures: Sequence[bytes]) -> bytes:
@@ -63,7 +77,7 @@ def in_rows(pictures: Sequence[bytes]) -> bytes:
         sheet.paste(row, (margin, top))
         ImageDraw.Draw(sheet).text((2, top + 2), str(number), "black", font_size=20)
         top += row.height
-    return _png(sheet)
+    return png(sheet)
 
 
 def shade(normal: Floats, depth: Floats, color: Vector | Floats) -> Floats:
@@ -80,7 +94,7 @@ def shade(normal: Floats, depth: Floats, color: Vector | Floats) -> Floats:
     return picture
 
 
-def _png(picture: Image.Image) -> bytes:
+def png(picture: Image.Image) -> bytes:
     buffer = io.BytesIO()
     picture.save(buffer, "PNG")
     return buffer.getvalue()

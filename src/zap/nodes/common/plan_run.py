@@ -85,7 +85,7 @@ class PlanRun(pipeline.Listener):
 
             def connect(problem: Problem) -> RemoteServices:
                 call = stack.enter_context(Calls(remotes, self.id, problem.deadline))
-                return RemoteServices(call, self._on_sightings if goal.cameras else None)
+                return RemoteServices(call, self._on_sightings if goal.cameras else None, problem)
 
             source, options = goal.source, goal.options
             plan = pipeline.run(source, options, goal.folder, self, self._cancel, connect)
@@ -104,7 +104,7 @@ class PlanRun(pipeline.Listener):
     def on_problem(self, problem: Problem) -> None:
         job = msg.Job(id=self.id, assembly=assembly_to_msg(problem.assembly))
         job.cell, job.options = to_json(self._cell), to_json(problem.options)
-        job.time_left = problem.deadline.remaining
+        job.time_left, job.provisional = problem.deadline.remaining, problem.provisional
         self._publish(self._outlets.job, job)
 
     def on_manual(self, manual: Manual) -> None:

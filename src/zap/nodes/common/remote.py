@@ -1,18 +1,19 @@
 """The other nodes as ida sees them: the search's proposer and verifier, behind services."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from rclpy.node import Node
 
 from zap.assembly.assumption import Assumption
-from zap.assembly.plan import Step
+from zap.assembly.plan import Operation, Step
 from zap.deadline import Deadline
 from zap.nodes.common.base import Peer
 from zap.nodes.common.faults import Code, GoalError, require_success
 from zap.nodes.convert import from_json, from_msg, to_json, to_msg
 from zap.search.proposer import Proposal, Situation
+from zap.services import Problem
 from zap.twin.verdict import Query, Survey, Verdict
 from zap.vlm.manual import Manual
 from zap_interfaces import msg, srv
@@ -20,7 +21,7 @@ from zap_interfaces import msg, srv
 SERVICES = {
     "capture": {"locate_parts": srv.LocateParts},
     "parser": {"parse": srv.Parse},
-    "planner": {"brief": srv.Brief, "rank": srv.Rank},
+    "planner": {"brief": srv.Brief, "rank": srv.Rank, "narrate": srv.Narrate},
     "verifier": {"survey": srv.Survey, "judge": srv.Judge, "confirm": srv.Confirm},
 }
 
@@ -92,8 +93,11 @@ class Calls:
 class RemoteServices:
     """`on_sightings` hears where the parts lie. Without it, the cameras are not used."""
 
-    def __init__(self, call: Calls, on_sightings: Callable[[list[Any]], None] | None) -> None:
-        self._call, self._verifier = call, RemoteVerifier(call)
+    def __init__(
+        self, call: Calls, on_sightings: Callable[[list[Any]], None] | None, problem: Problem
+    ) -> None:
+        self._call = call
+        self._verifier = None if problem.provisional else RemoteVerifier(call)
         self._on_sightings, self.cameras = on_sightings, on_sightings is not None
         self._sightings: list[msg.Sighting] = []
 
@@ -105,10 +109,14 @@ class RemoteServices:
     def parse(self) -> Manual:
         return from_json(self._call(srv.Parse.Request(sightings=self._sightings)).manual, Manual)
 
+    def amended(self, problem: Problem) -> "RemoteServices":
+        return RemoteServices(self._call, self._on_sightings, problem)
+
     def proposer(self, manual: Manual) -> "RemoteProposer":
         return RemoteProposer(self._call, manual)
 
     def verifier(self) -> "RemoteVerifier":
+        assert self._verifier, "the problem is still provisional"
         return self._verifier
 
 
@@ -121,6 +129,15 @@ class RemoteProposer:
         response = self._call(to_msg(situation, srv.Rank.Request))
         self.notes = tuple(response.notes)
         return tuple(from_msg(proposal, Proposal) for proposal in response.proposals)
+
+    def narrate(
+        self, steps: Sequence[Step], operations: Sequence[Operation]
+    ) -> tuple[tuple[str, ...], tuple[Operation, ...]]:
+        request = srv.Narrate.Request(steps=[to_msg(step, msg.Step) for step in steps])
+        request.operations = [to_msg(each, msg.Operation) for each in operations]
+        response = self._call(request)
+        self.notes = tuple(response.notes)
+        return tuple(response.reasons), tuple(from_msg(o, Operation) for o in response.operations)
 
 
 class RemoteVerifier:

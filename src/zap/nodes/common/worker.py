@@ -29,6 +29,7 @@ class Job:
     def __init__(self, message: msg.Job) -> None:
         self._message = message
         self.id: str = message.id
+        self.provisional: bool = message.provisional
         self.deadline = Deadline.after(message.time_left)
         self.state: Any = None  # the node's own, dropped with the job
 
@@ -65,12 +66,17 @@ class Worker(ZapNode):
         self.create_subscription(msg.Job, "job", self._on_job, LATCHED)
         self.create_subscription(String, "job_ended", lambda id: self._end(id.data), LATCHED)
 
-    def serve(self, kind: Any, name: str, answer: Callable[[Job, Any], Any]) -> None:
-        """`answer` takes the job and the request to a response. What it raises becomes a code."""
+    def serve(
+        self, kind: Any, name: str, answer: Callable[[Job, Any], Any], final: bool = False
+    ) -> None:
+        """`answer` takes the job and the request to a response. What it raises becomes a code.
+
+        With `final`, it waits for the job that replaces a provisional one.
+        """
 
         def work(request: Any) -> Any:
             try:
-                return answer(self._find(request.job_id), request)
+                return answer(self._find(request.job_id, final), request)
             except Exception as error:
                 return kind.Response(**explain(error, self, self._name))
 
@@ -79,9 +85,10 @@ class Worker(ZapNode):
 
         self.create_service(kind, f"~/{name}", callback, callback_group=ReentrantCallbackGroup())
 
-    def _find(self, job_id: str) -> Job:
+    def _find(self, job_id: str, final: bool) -> Job:
         def current() -> Job | None:
-            return self._job if self._job and self._job.id == job_id else None
+            job = self._job
+            return job if job and job.id == job_id and not (final and job.provisional) else None
 
         with self._changed:
             self._changed.wait_for(lambda: current() or job_id in self._ended, _PATIENCE)
@@ -91,7 +98,7 @@ class Worker(ZapNode):
 
     def _on_job(self, message: msg.Job) -> None:
         with self._changed:
-            if self._job:
+            if self._job and self._job.id != message.id:
                 self._end(self._job.id)
             if message.id not in self._ended:
                 self._job = Job(message)
