@@ -9,7 +9,6 @@ from itertools import combinations
 import fcl
 import igl
 import numpy as np
-from scipy.cluster.hierarchy import DisjointSet
 
 from zap.arrays import Vector
 from zap.assembly.model import Mesh
@@ -77,16 +76,16 @@ def _joined(leaves: list[CadNode]) -> CadNode:
 
 
 def _touching(bodies: Sequence[Body]) -> list[list[Body]]:
-    sets = DisjointSet(bodies)
+    leader = {body: body for body in bodies}
     low = {body: body.mesh.vertices.min(axis=0) - body.error for body in bodies}
     high = {body: body.mesh.vertices.max(axis=0) + body.error for body in bodies}
     for a, b in combinations(bodies, 2):
         near = (low[a] <= high[b]).all() and (low[b] <= high[a]).all()
-        if near and not sets.connected(a, b) and _touch(a, b):
-            sets.merge(a, b)
+        if near and leader[a] is not leader[b] and _touch(a, b):
+            leader |= {body: leader[a] for body in bodies if leader[body] is leader[b]}
     pieces: dict[Body, list[Body]] = {}
     for body in bodies:
-        pieces.setdefault(sets[body], []).append(body)
+        pieces.setdefault(leader[body], []).append(body)
     return list(pieces.values())
 
 

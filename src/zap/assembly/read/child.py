@@ -9,16 +9,18 @@ import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
 
 from zap.assembly.read import limits
-from zap.assembly.read.tree import Document
 from zap.deadline import Deadline
 from zap.errors import InputError
+
+T = TypeVar("T")
 
 _COMMAND = [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"]
 
 
-def read_in_child(reader: Callable[[Path], Document], path: Path, deadline: Deadline) -> Document:
+def read_in_child(reader: Callable[[Path], T], path: Path, deadline: Deadline) -> T:
     """Call `reader(path)`. It must be importable, and raise only `InputError`."""
     started = time.monotonic()
     with tempfile.TemporaryFile() as request, tempfile.TemporaryFile() as answer:
@@ -42,7 +44,7 @@ def read_in_child(reader: Callable[[Path], Document], path: Path, deadline: Dead
             cause = signal.strsignal(-code) if code < 0 else f"exit status {code}"
             raise InputError(f"the importer crashed ({cause}); the file may be damaged")
         answer.seek(0)
-        result: Document | InputError = pickle.load(answer)
+        result: T | InputError = pickle.load(answer)
     if isinstance(result, InputError):
         raise result
     return result
@@ -59,3 +61,4 @@ def serve() -> None:
         except InputError as error:
             result = error
         pickle.dump(result, answer)
+    os._exit(0)  # an importer takes long to free its memory

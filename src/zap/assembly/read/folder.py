@@ -8,13 +8,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from zap.arrays import Floats, Vector
 from zap.assembly.contents import contents_of
 from zap.assembly.read import limits
 from zap.assembly.read.flatten import placed
-from zap.assembly.read.formats import READERS, read_file
+from zap.assembly.read.formats import READERS, read_file, read_step_files
 from zap.assembly.read.tree import CadNode, Document, left_out, naming, transformed
 from zap.assembly.repair import concatenate
 from zap.assembly.userfile import load_user_file, suggest
@@ -35,6 +34,8 @@ class _AsapPart:
 
     @property
     def matrix(self) -> Floats:
+        from scipy.spatial.transform import Rotation  # slow to import
+
         matrix = np.eye(4)
         matrix[:3, :3] = Rotation.from_euler("xyz", self.final_state[3:] or (0, 0, 0)).as_matrix()
         matrix[:3, 3] = self.final_state[:3]
@@ -74,9 +75,9 @@ def read_parts(
     with naming(folder):
         limits.PARTS.check(len(files))
     places = _places(folder, files, ignored)
-    documents, triangles = [], 0
+    documents, triangles, steps = [], 0, read_step_files(files, deadline, tolerance)
     for path in files:
-        document = read_file(path, deadline, tolerance, alone=False)
+        document = steps.get(path) or read_file(path, deadline, tolerance, alone=False)
         node, matrix = _only_part(path, document.root)
         assert node.mesh
         triangles += len(node.mesh.faces)

@@ -40,6 +40,27 @@ def read_file(path: Path, deadline: Deadline, tolerance: float | None, alone: bo
         return read_in_child(reader, path, deadline) if _size(path) > _QUICK_BYTES else reader(path)
 
 
+def read_step_files(
+    files: list[Path], deadline: Deadline, tolerance: float | None
+) -> dict[Path, Document]:
+    """Those of one folder's files that are STEP, all in one child, which is slow to start."""
+    steps = [path for path in files if READERS[path.suffix.lower()] == _STEP]
+    if not steps:
+        return {}
+    with naming(steps[0].parent):
+        reader = partial(_read_each, [path.name for path in steps], tolerance)
+        return read_in_child(reader, steps[0].parent, deadline)
+
+
+def _read_each(names: list[str], tolerance: float | None, folder: Path) -> dict[Path, Document]:
+    documents = {}
+    for name in names:
+        with naming(Path(name)):
+            _size(folder / name)
+            documents[folder / name] = _read(folder / name, tolerance=tolerance)
+    return documents
+
+
 def _size(path: Path) -> int:
     """How many bytes there are to read. zipfile never unpacks more than an archive declares."""
     size = path.stat().st_size
@@ -62,11 +83,14 @@ def _size(path: Path) -> int:
 
 
 def _read(path: Path, **options: float | None) -> Document:
-    reader = pkgutil.resolve_name(f"{__package__}.{READERS[path.suffix.lower()]}")
     try:
+        reader = pkgutil.resolve_name(f"{__package__}.{READERS[path.suffix.lower()]}")
         document: Document = reader(path, **options)
     except InputError:
         raise
+    except ImportError as error:
+        hint = ". On Debian or Ubuntu: sudo apt-get install libgl1" * ("libGL" in str(error))
+        raise InputError(f"the importer cannot be loaded: {error}{hint}") from error
     except OSError as error:
         raise InputError(str(error)) from error
     except Exception as error:  # on damaged files, parsers raise errors of every type
