@@ -133,7 +133,7 @@ def test_hidden_bodies_and_sheets_are_left_out_but_a_closed_surface_is_a_part(tm
         (3, 10, 0, None, 0.007),
         (40, 3000, 0, None, 0.03),
         (40, 200, 5e6, None, 0.03),
-        (40, 200, 0, 1e-5, 0.003),
+        (40, 200, 0, 1e-5, 0.004),
     ],
 )
 def test_facets_follow_the_part_and_the_tolerance(

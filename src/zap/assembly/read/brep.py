@@ -22,8 +22,8 @@ _ANGLE = 0.5  # radians; about 25 facets round the smallest hole
 
 
 def stepped(tolerance: float) -> float:
-    """Down to a half, a quarter... of the usual one, so an edit elsewhere changes no triangles."""
-    steps = np.floor(np.log2(max(tolerance, _FINEST) / _USUAL) + 1e-9)
+    """The usual one, or its half, its quarter..., so an edit elsewhere changes no triangles."""
+    steps = np.rint(np.log2(max(tolerance, _FINEST) / _USUAL))
     return float(_USUAL * 2**steps)
 
 
