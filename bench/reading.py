@@ -20,8 +20,9 @@ def main() -> None:
         seconds = sum(os.times()[:4]) - start
         triangles = sum(len(part.mesh.faces) for part in parts)
         print(f"{entry['name']:<32}{len(parts):>4} parts{triangles:>8} triangles{seconds:>6.2f} s")
-        right += len(parts) == entry["parts"]
-    print(f"{right} of {len(entries)} part counts match")
+        right += len(parts) == entry.get("parts")
+    if counted := sum("parts" in entry for entry in entries):
+        print(f"{right} of {counted} part counts match")
 
 
 if __name__ == "__main__":

@@ -18,7 +18,7 @@ def run(args: argparse.Namespace) -> int:
     from zap.assembly.assumption import alike
 
     result = accept(args.folder, args.numbers)
-    count = sum(len(group.members) for group in result.accepted)
+    count = len(result.accepted)
     print(f"Accepted {counted(count, 'assumption')}." if count else "There is nothing to accept.")
     if result.settings:
         print(f"Saved in {result.settings}")
