@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from zap.arrays import Bools, Floats, dot, norm
-from zap.assembly.limits import THREADED_KINDS, least_hole
+from zap.assembly.limits import SHAFT_HOLE, THREAD_HOLE, THREADED_KINDS
 from zap.assembly.pose import Pose
 from zap.check.contacts import Contacts
 from zap.check.legs import Leg
@@ -25,6 +25,7 @@ _OF_ITS_SIZE = 1.02  # the widest hole in which a screw or an insert holds, of i
 _ON_ITS_BOLT = 1.12  # and the widest in a nut or an insert
 _IN_LINE = 0.12  # of the radius
 _CONE = 0.3  # a mean slope: a thread has none, and a countersunk head has more
+_FLANK = 0.5  # the least that the normal of a thread's flank leans along the axis
 _OVAL = 0.8  # the least diameter of a round section over its largest: a hexagon, but no square
 _WIDEST = {"screw": 5.0, "insert": 2.5}  # the head or flange, over the shaft
 
@@ -155,8 +156,9 @@ def _fit(axis: Line, side: int, run: _Sections, shaft: Piece, hole: Piece) -> Fi
     circles = np.linalg.lstsq(terms, radii, 1e-6)[0]  # to first order: a centre, and a radius
     holes, shafts = (radii - spokes @ circles[:3]).T
     radius, ratio = float(shafts.max()), holes.mean() / shafts.max()
-    fastener = abs(run.slopes[seen].mean()) < _CONE and is_fastener(shaft, axis, radius)
-    least = least_hole(shaft.part if fastener else replace(shaft.part, kind="other"))
+    straight = abs(run.slopes[seen].mean()) < _CONE
+    fastener = straight and (is_fastener(shaft, axis, radius) or _is_threaded(run))
+    least = THREAD_HOLE if fastener else SHAFT_HOLE
     in_line = norm(circles[:3, 0] - circles[:3, 1]) <= _IN_LINE * radius + shaft.tolerance / 2
     wide_enough = holes.max() >= (least - _DOUBT) * radius
     is_round = all(map(_is_round, run[:2])) and (fastener or not _has_flats(run.hole))
@@ -171,6 +173,12 @@ def _fit(axis: Line, side: int, run: _Sections, shaft: Piece, hole: Piece) -> Fi
     # The rays pass beside the sharpest crests.
     inner, outer = (1 - _DOUBT) * radii[:, 0].min(), (1 + _DOUBT) * radii[:, 1].max()
     return Fit(axis, side, float(inner), float(outer), bool(holds))
+
+
+def _is_threaded(run: _Sections) -> bool:
+    """Whether the shaft is a helix: each cross-section cuts a rising flank and a falling one."""
+    flanks = np.minimum((run.slopes > _FLANK).mean(axis=1), (run.slopes < -_FLANK).mean(axis=1))
+    return len(flanks) >= _SECTIONS // 4 and bool(np.median(flanks) > 0.15)
 
 
 def _is_round(radii: Floats) -> bool:
