@@ -1,5 +1,6 @@
 """The overlaps beyond the tolerance that a pair may have: when assembled, and on its path."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -90,6 +91,13 @@ class Allowance:
         """Which points go round and round in a fit, where each turn is like the last."""
         fits = self._pair.fits if leg.angle > 2 * np.pi else []
         covered = [fit.covers(points, self._tolerance) for fit in fits if fit.allows(leg)]
+        inside: Bools = np.any([np.zeros(len(points), bool), *covered], axis=0)
+        return inside
+
+    def in_bore(self, side: int, points: Floats, legs: Sequence[Leg]) -> Bools:
+        """Which of that part's points line a fit's hole, and so may cross a thread's ridges."""
+        fits = (fit for fit, _ in self._fits if fit.side != side and all(map(fit.allows, legs)))
+        covered = [fit.covers(points, 0.0) for fit in fits]
         inside: Bools = np.any([np.zeros(len(points), bool), *covered], axis=0)
         return inside
 

@@ -25,7 +25,7 @@ _OF_ITS_SIZE = 1.02  # the widest hole in which a screw or an insert holds, of i
 _ON_ITS_BOLT = 1.12  # and the widest in a nut or an insert
 _IN_LINE = 0.12  # of the radius
 _CONE = 0.3  # a mean slope: a thread has none, and a countersunk head has more
-_FLANK = 0.5  # the least that the normal of a thread's flank leans along the axis
+_WOBBLE = 0.025  # of the radius: how far the cross-sections of a fine thread are off centre
 _OVAL = 0.8  # the least diameter of a round section over its largest: a hexagon, but no square
 _WIDEST = {"screw": 5.0, "insert": 2.5}  # the head or flange, over the shaft
 
@@ -157,7 +157,7 @@ def _fit(axis: Line, side: int, run: _Sections, shaft: Piece, hole: Piece) -> Fi
     holes, shafts = (radii - spokes @ circles[:3]).T
     radius, ratio = float(shafts.max()), holes.mean() / shafts.max()
     straight = abs(run.slopes[seen].mean()) < _CONE
-    fastener = straight and (is_fastener(shaft, axis, radius) or _is_threaded(run))
+    fastener = (straight and is_fastener(shaft, axis, radius)) or _is_threaded(run)
     least = THREAD_HOLE if fastener else SHAFT_HOLE
     in_line = norm(circles[:3, 0] - circles[:3, 1]) <= _IN_LINE * radius + shaft.tolerance / 2
     wide_enough = holes.max() >= (least - _DOUBT) * radius
@@ -176,9 +176,13 @@ def _fit(axis: Line, side: int, run: _Sections, shaft: Piece, hole: Piece) -> Fi
 
 
 def _is_threaded(run: _Sections) -> bool:
-    """Whether the shaft is a helix: each cross-section cuts a rising flank and a falling one."""
-    flanks = np.minimum((run.slopes > _FLANK).mean(axis=1), (run.slopes < -_FLANK).mean(axis=1))
-    return len(flanks) >= _SECTIONS // 4 and bool(np.median(flanks) > 0.15)
+    """Whether the shaft is a helix: each cross-section is off centre, and each another way."""
+    means = np.nanmean(run.shaft, axis=1, keepdims=True)
+    centres = 2 * (np.nan_to_num(run.shaft - means)[..., None] * run.spokes).mean(axis=1)
+    wobble = norm(centres - centres.mean(axis=0))
+    return len(wobble) >= _SECTIONS // 4 and bool(
+        np.quantile(wobble / means.ravel(), 0.1) > _WOBBLE
+    )
 
 
 def _is_round(radii: Floats) -> bool:

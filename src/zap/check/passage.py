@@ -131,6 +131,8 @@ class Passage:
         return allowed
 
     def _through_wall(self, points: Floats) -> Hit | None:
+        points = points[~self._allowance.in_bore(self._side, points, self._legs)]
+
         def grazing(which: Ints, places: Floats) -> Floats:
             assumed = self._allowance.assumed(Meeting(self._side, points[which], places, places))
             reach: Floats = 2 * assumed.clip(max(self._limit, self._allowance.deepest_kept))
