@@ -33,3 +33,10 @@ def rounded_up(metres: float) -> float:
 def dimensions(sides: Iterable[float]) -> str:
     """`80 × 60 × 12.5 mm`, from metres."""
     return " × ".join(f"{float(f'{side * 1000:.4g}'):g}" for side in sides) + " mm"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{seconds:.0f} s"
+    hours, minutes = divmod(round(seconds / 60), 60)
+    return f"{hours} h {minutes} min" if hours else f"{minutes} min"

@@ -1,1 +1,1 @@
-"""The HTML report."""
+"""What a plan shows to people: its work instructions, the report's page and the printed text."""

@@ -76,7 +76,7 @@ class GraspSelector:
             self._firmly(ease.max(axis=0), [goal for goal in useful if goal in last]),
         ):
             for pick in self._picks(pose, index, ease):
-                for spot in islice(self._spots(down, spacing), 8):
+                for spot in islice(self.spots(down, spacing), 8):
                     place = self._on_table(spot, self.grips[index])
                     if place and (carry := self._carry(self.grips[index], pick, place)):
                         return carry
@@ -154,7 +154,7 @@ class GraspSelector:
             if ease[turn, index] and (pick := self._on_table(alike, self.grips[index])):
                 yield pick
 
-    def _spots(self, down: Floats, spacing: float) -> Iterator[Floats]:
+    def spots(self, down: Floats, spacing: float = _SPACING) -> Iterator[Floats]:
         """Poses in the parts area with room all round."""
         mesh, area = self.part.mesh, self._site.cell.parts_area
         others = [

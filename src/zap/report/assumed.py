@@ -1,0 +1,24 @@
+"""A plan's assumptions, with like ones together."""
+
+from typing import NamedTuple
+
+from zap.assembly.assumption import Assumption
+from zap.assembly.plan import Plan
+
+
+class Assumed(NamedTuple):
+    number: int  # as `zap accept` counts
+    alike: tuple[Assumption, ...]
+
+    @property
+    def accepted(self) -> bool:
+        return all(each.accepted for each in self.alike)
+
+    @property
+    def text(self) -> str:
+        more = f" The same in {len(self.alike)} places." if len(self.alike) > 1 else ""
+        return self.alike[0].reason + more
+
+
+def assumed(plan: Plan) -> list[Assumed]:
+    return [Assumed(n, (each,)) for n, each in enumerate(plan.assumptions, 1)]
