@@ -17,7 +17,7 @@ endif
 
 export OPENBLAS_NUM_THREADS ?= 1
 
-.PHONY: demo vlm-demo setup egl test lint lock
+.PHONY: demo vlm-demo setup egl test lint lock three
 
 # Plan an example through the whole graph. The report is out/stool/report.html.
 demo: setup
@@ -72,3 +72,11 @@ lock:
 		$(call without,coverage pytest-cov pytest-repeat pytest-rerunfailures)
 	$(COMPILE) wheels/requirements.in --output-file wheels/requirements.lock \
 		$(call without,ros-wheels-bootstrapper $(shell sed -n 's/==.*//p' requirements.lock))
+
+# Renews the report's copy of three.js from the latest release. It needs Node.js.
+THREE := src/zap/report/static/three
+three:
+	npm install --prefix build/three --no-save --silent three@latest esbuild@latest
+	NODE_PATH=build/three/node_modules build/three/node_modules/.bin/esbuild $(THREE)/exports.js \
+		--bundle --minify --global-name=THREE --legal-comments=none --outfile=$(THREE)/three.min.js
+	cp build/three/node_modules/three/LICENSE $(THREE)/LICENSE

@@ -31,6 +31,7 @@ _MARGIN = 14 * mm
 _WIDTH, _HEIGHT = A4[0] - 2 * _MARGIN, A4[1] - 2 * _MARGIN
 _BARS = {"hold": COLOURS["held"], "note": SOFT, "caution": COLOURS["wrong"]}
 _TOP = ("VALIGN", (0, 0), (-1, -1), "TOP")
+_CENTRE = ("ALIGN", (0, 0), (-1, -1), "CENTER")
 
 
 def to_pdf(plan: Plan) -> bytes:
@@ -85,18 +86,16 @@ class _Layout:
 
     def _grid(self, entries: Sequence[Entry], columns: int, width: float) -> Table:
         cells = [list(self._entry(entry, width)) for entry in entries]
-        columns = min(columns, len(cells)) if len(cells) < columns > 2 else columns
+        columns = min(columns, len(cells))
         rows = [cells[start : start + columns] for start in range(0, len(cells), columns)]
         rows[-1] += [[]] * (columns - len(rows[-1]))
-        cell = min(_WIDTH / columns, 2 * width)
-        return Table(rows, cell, style=[_TOP], hAlign="LEFT")
+        cell = min(_WIDTH / columns, 1.5 * width)
+        return Table(rows, cell, style=[_TOP, _CENTRE], hAlign="LEFT")
 
     def _entry(self, entry: Entry, width: float) -> Iterator[Flowable]:
         if entry.picture:
             yield Figure(entry.picture, width, self._thumbnail)
-        if entry.count:
-            count = f"{entry.letter} · {entry.count} ×" if entry.letter else f"{entry.count} ×"
-            yield paragraph(count, 11, bold=True, centred=True)
+        yield paragraph(entry.amount, 11, bold=True, centred=True)
         yield paragraph(_cut(entry.label, 120), 8.5, centred=True)
         yield paragraph(_cut(entry.detail, 120), 7.5, colour=SOFT, centred=True)
 

@@ -15,7 +15,7 @@ from zap.report.scene import COLOURS, HEIGHT, WIDTH, Camera, Picture, Prop
 
 _LIGHT = unit(np.array([-0.35, 0.6, 0.72]))
 _INK, _GHOST_INK = (28, 36, 45), 0.55  # the latter darkens a ghost's own colour
-_GHOST = 0.25  # opacity
+_GHOST = 0.28  # opacity
 
 
 class Layer(NamedTuple):
@@ -28,27 +28,29 @@ class Layer(NamedTuple):
 
 
 def draw(picture: Picture, assembly: Assembly, width: int) -> Image.Image:
-    solid, ghost = layers(picture, assembly, width)
+    solid, *ghosts = layers(picture, assembly, width)
     pixels = solid.colour
     pixels[solid.edge] = _INK
-    before = (ghost.shape >= 0) & (ghost.depth < solid.depth - 0.5)
-    own = ghost.colour[before]
-    mixed = (1 - _GHOST) * pixels[before] + _GHOST * own
-    pixels[before] = np.where(ghost.edge[before][:, None], _GHOST_INK * own + 40, mixed)
+    for ghost in ghosts:
+        before = ghost.depth < solid.depth - 0.5
+        own = ghost.colour[before]
+        mixed = (1 - _GHOST) * pixels[before] + _GHOST * own
+        pixels[before] = np.where(ghost.edge[before][:, None], _GHOST_INK * own + 50, mixed)
     return Image.fromarray(pixels)
 
 
-def layers(picture: Picture, assembly: Assembly, width: int) -> tuple[Layer, Layer]:
-    """The solid shapes and the ghosts, numbered as in `Scene.shapes`."""
+def layers(picture: Picture, assembly: Assembly, width: int) -> list[Layer]:
+    """The solid shapes, then any plain ghosts and other ones. Numbered as in `Scene.shapes`."""
     shapes = list(picture.scene.shapes(assembly))
     size = (width * HEIGHT // WIDTH, width)
-    return _layer(shapes, False, picture.camera, size), _layer(shapes, True, picture.camera, size)
+    levels = np.array([shape.ghost * (1 + (shape.look != "plain")) for shape in shapes])
+    return [_layer(shapes, levels == n, picture.camera, size) for n in sorted({0, *levels})]
 
 
-def _layer(shapes: Sequence[Prop], ghost: bool, camera: Camera, size: tuple[int, int]) -> Layer:
+def _layer(shapes: Sequence[Prop], chosen: Bools, camera: Camera, size: tuple[int, int]) -> Layer:
     pieces = [
-        _triangles(shape, camera, size) if shape.ghost == ghost else np.zeros((0, 3, 3), np.float32)
-        for shape in shapes
+        _triangles(shape, camera, size) if drawn else np.zeros((0, 3, 3), np.float32)
+        for shape, drawn in zip(shapes, chosen, strict=True)
     ]
     triangles = np.concatenate(pieces)
     face, depth = _cast(triangles, size)

@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterator
 
+from zap.assembly.estimate import TURN, step_seconds
 from zap.assembly.plan import Plan
 from zap.report.items import Item, items_of
 from zap.report.outline import Page, outline, quantities
@@ -26,7 +27,8 @@ _Row = dict[str, str | float | None]
 
 def to_csv(plan: Plan) -> bytes:
     items = items_of(plan)
-    rows = [row for page in outline(plan, items) for row in _page_rows(plan, page, items)]
+    times, pages = step_seconds(plan), outline(plan, items)
+    rows = [row for page in pages for row in _page_rows(page, _seconds(page, times), items)]
     rows += [
         {"row": "part", **_item_row(item, [part.name for part in item.parts])}
         for item in dict.fromkeys(items.values())
@@ -40,7 +42,13 @@ def to_csv(plan: Plan) -> bytes:
     return file.getvalue().encode("utf-8-sig")  # Excel needs the mark to read it as UTF-8
 
 
-def _page_rows(plan: Plan, page: Page, items: dict[str, Item]) -> Iterator[_Row]:
+def _seconds(page: Page, times: list[float]) -> float:
+    """A step's time includes its clamping, which has a page of its own here."""
+    clamping = TURN * (page.joins[0].turn or not page.joins[0].still_was)
+    return sum(times[n] for n in page.steps) - clamping if page.kind == "operation" else clamping
+
+
+def _page_rows(page: Page, seconds: float, items: dict[str, Item]) -> Iterator[_Row]:
     """One for each item that it uses. The time is in the first, so that the column adds up."""
     single = [name for group in page.fetched if len(group) == 1 for name in group]
     rows: list[_Row] = [
@@ -55,7 +63,7 @@ def _page_rows(plan: Plan, page: Page, items: dict[str, Item]) -> Iterator[_Row]
         rows.append({**_item_row(item, names), "tool": "; ".join(tools)})
     first, *rest = rows or [{}]
     notes = " ".join(filter(None, [page.caution, str(first.get("note", ""))]))
-    for row in ({**first, "seconds": None, "note": notes}, *rest):
+    for row in ({**first, "seconds": round(seconds, 1), "note": notes}, *rest):
         yield {"row": page.kind, "step": page.number, "operation": page.title, **row}
 
 

@@ -8,16 +8,20 @@ from zap.assembly.plan import Plan
 
 class Assumed(NamedTuple):
     number: int  # as `zap accept` counts
-    alike: tuple[Assumption, ...]
+    members: tuple[Assumption, ...]
+
+    @property
+    def kind(self) -> str:
+        return self.members[0].kind
 
     @property
     def accepted(self) -> bool:
-        return all(each.accepted for each in self.alike)
+        return all(each.accepted for each in self.members)
 
     @property
     def text(self) -> str:
-        more = f" The same in {len(self.alike)} places." if len(self.alike) > 1 else ""
-        return self.alike[0].reason + more
+        more = f" The same in {len(self.members)} places." if len(self.members) > 1 else ""
+        return self.members[0].reason + more
 
 
 def assumed(plan: Plan) -> list[Assumed]:

@@ -1,5 +1,7 @@
 """How the work stands before the assembler, and the directions from which it may be drawn."""
 
+from statistics import mode
+
 import numpy as np
 
 from zap.arrays import Floats, Vector, cross, frame, unit
@@ -32,8 +34,8 @@ class Benches:
         self._known: dict[Vector, Floats] = {}
         for step in plan.steps:  # in order, since each follows from the one before
             self.of(step.up)
-        last = plan.steps[-1].up if plan.steps else (0.0, 0.0, 1.0)
-        self.final = self.of(plan.assembly.up or last)
+        usual = mode([step.up for step in plan.steps] or [(0.0, 0.0, 1.0)])
+        self.final = self.of(plan.assembly.up or usual)  # for the finished product
 
     def of(self, up: Vector) -> Floats:
         if up not in self._known:

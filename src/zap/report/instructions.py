@@ -32,6 +32,11 @@ class Entry(NamedTuple):
     letter: str = ""
     detail: str = ""
 
+    @property
+    def amount(self) -> str:
+        """`C · 6 ×`"""
+        return " · ".join(filter(None, [self.letter, f"{self.count} ×" * bool(self.count)]))
+
 
 class Proviso(NamedTuple):
     assumed: Assumed
@@ -88,7 +93,7 @@ class Author:
             ),
             self._tools(step.tool for step in plan.steps),
             tuple(
-                Proviso(each, pictures.place(each.alike[0], self.sight, bench))
+                Proviso(each, pictures.place(each.members[0], self.sight, bench))
                 for each in assumed(plan)
             ),
             tuple(self._removal()),

@@ -8,6 +8,7 @@ from typing import Literal
 
 import numpy as np
 
+from zap.assembly.operations import operations_of
 from zap.assembly.plan import Join, Operation, Plan, joins
 from zap.report.items import Item
 from zap.words import listing
@@ -47,7 +48,7 @@ def outline(plan: Plan, items: Mapping[str, Item]) -> list[Page]:
     pages: list[Page] = []
     last_page: dict[frozenset[str], int] = {}
     bench: frozenset[str] = frozenset()
-    for operation in _operations(plan, made, items):
+    for operation in _operations(plan, made):
         own = tuple(made[index] for index in operation.steps)
         first = own[0]
         groups = (first.still, *(join.moving for join in own))
@@ -73,8 +74,8 @@ def times(count: int, label: str) -> str:
     return f"{count} × {label}" if count > 1 else label
 
 
-def _operations(plan: Plan, made: list[Join], items: Mapping[str, Item]) -> Iterator[Operation]:
-    """The plan's own, cut where the work is turned or changed. Or else, runs of like steps."""
+def _operations(plan: Plan, made: list[Join]) -> Iterator[Operation]:
+    """The plan's own, cut where the work is turned or changed. A plan without any gets them."""
     cuts = np.cumsum(
         [
             index == 0 or join.turn or join.still != made[index - 1].still | made[index - 1].moving
@@ -83,8 +84,7 @@ def _operations(plan: Plan, made: list[Join], items: Mapping[str, Item]) -> Iter
     )
     operations, indices = plan.operations, list(range(len(made)))
     if [index for each in operations for index in each.steps] != indices:
-        runs = groupby(indices, lambda n: items[made[n].step.part] if len(made[n].moving) < 2 else n)
-        operations = tuple(Operation("", tuple(run)) for _, run in runs)
+        operations = operations_of(plan.assembly, plan.connections, plan.steps)
     for each in operations:
         pieces = [tuple(run) for _, run in groupby(each.steps, cuts.__getitem__)]
         yield from (Operation(each.title * (len(pieces) == 1), p, each.caution) for p in pieces)

@@ -1,66 +1,87 @@
-"""report.html: one file that works offline. The browser draws every picture in it."""
+"""report.html: one file that works offline. Python writes its words, and the browser draws."""
 
 from collections.abc import Mapping
 from functools import cache
-from html import escape
 from importlib.resources import files
 from string import Template
 from typing import Any
 
 import msgspec
+import numpy as np
 
 from zap.assembly.folder import NO_EXTRAS
-from zap.assembly.model import Mesh
 from zap.assembly.plan import Plan, joins
-from zap.report.choices import render_choices
+from zap.report.assembler import manual
+from zap.report.choices import choices
+from zap.report.dossiers import dossiers
+from zap.report.engineer import Engineer
+from zap.report.gallery import Gallery
+from zap.report.instructions import Author, Sheet
+from zap.report.items import labelled
+from zap.report.markup import joined, section
+from zap.report.scene import COLOURS, MARK
+from zap.report.shots import Shots
+from zap.report.sight import Sight
 
-_SCRIPTS = ("motion.js", "shots.js", "stage.js", "text.js", "player.js")
+_SCRIPTS = ("motion.js", "painter.js", "stills.js", "view.js", "player.js")
 
 
 def render_report(plan: Plan, extras: Mapping[str, bytes] = NO_EXTRAS) -> str:
     """The page for `plan`. `extras` are the plan folder's further files, by relative path."""
-    meshes = {mesh: n for n, mesh in enumerate(dict.fromkeys(p.mesh for p in plan.assembly.parts))}
-    data = {
-        **vars(plan),
-        "assembly": {key: getattr(plan.assembly, key) for key in ("name", "goal", "up")},
-        "parts": [
-            {"name": part.name, "mesh": meshes[part.mesh], "pose": part.pose, "color": part.color}
-            for part in plan.assembly.parts
-        ],
-        "steps": [
-            {
-                **vars(join.step),
-                "moving": sorted(join.moving),
-                "still": sorted(join.still),
-                "turn": join.turn,
-            }
-            for join in joins(plan.steps)
-        ],
-        "hands": _hands(plan),
-        "manual": msgspec.Raw(extras.get("dossiers.json", b"null")),
+    plan = labelled(plan)
+    author, gallery = Author(plan), Gallery(plan.assembly)
+    instructions, shots = author.instructions(), Shots(plan, author)
+    films = [list(map(gallery.add, shots.of(sheet))) for sheet in instructions.sheets]
+    firsts = [proviso.assumed.members[0] for proviso in instructions.provisos]
+    places = [gallery.add(shots.place(each.parts, each.point, each.radius)) for each in firsts]
+    engineer = Engineer(plan, author.items, shots, gallery)
+    fields = {
+        "title": plan.assembly.name,
+        "manual": manual(instructions, gallery, films, places) if plan.steps else None,
+        "engineer": (
+            engineer.verdict(),
+            choices(plan, extras, shots, gallery),
+            engineer.findings(_by_step(instructions.sheets, films), places),
+            section("dossiers", "Parts", dossiers(extras.get("dossiers.json"), author.sight, gallery)),
+        ),
     }
-    page, style, library, script = _static()
-    return page.substitute(
-        title=escape(plan.assembly.name),
-        style=style,
-        choices=render_choices(plan.inference, extras),
-        plan=_json(data),
-        meshes=_json([_packed(mesh) for mesh in meshes]),
-        library=library,
-        script=script,
-    )
+    written = {key: joined(content) for key, content in fields.items()}
+    undecided = plan.inference and not plan.inference.accepted
+    data = {
+        "whole": gallery.add(shots.whole),
+        "opening": "manual" if plan.steps and not undecided else "engineer",
+        "pins": [
+            {"number": proviso.assumed.number, "point": each.point, "shot": place}
+            for proviso, place in zip(instructions.provisos, places, strict=True)
+            for each in proviso.assumed.members
+            if each.point
+        ],
+        **_layout(plan, author.sight),
+    }
+    page, static = _static()
+    return page.substitute(written, **static, data=_json(data | gallery.data()))
 
 
-def _hands(plan: Plan) -> dict[str, Any]:
-    """The gripper at each width that is shown, in whole millimetres."""
-    rejections = [attempt.rejection for attempt in plan.attempts if attempt.rejection]
-    grasps = [*(g for step in plan.steps for g in step.grasps[:1]), *(r.grasp for r in rejections)]
-    widths = {int(1000 * grasp.width) for grasp in grasps if grasp}
-    if not widths:
-        return {}
-    from zap.robot.model import hand_mesh  # slow to import
+def _by_step(sheets: tuple[Sheet, ...], films: list[list[int]]) -> list[list[int]]:
+    """In the engineer's view a turn belongs to the step that follows it."""
+    steps: dict[int, list[int]] = {}
+    for sheet, film in zip(sheets, films, strict=True):
+        if sheet.page.kind == "operation" or sheet.page.joins[0].turn:
+            for index, shot in zip(sheet.page.steps, film, strict=True):
+                steps.setdefault(index, []).append(shot)
+    return list(steps.values())
 
-    return {str(width): _packed(hand_mesh(width / 1000)) for width in sorted(widths)}
+
+def _layout(plan: Plan, sight: Sight) -> dict[str, Any]:
+    """Each part's ball, and where it goes when exploded: outwards, and back along its path."""
+    names = list(sight.parts)
+    centres, radii = sight.balls(names, {})
+    away = dict(zip(names, (centres - sight.ball(names)[0]) / 2, strict=True))
+    for join in joins(plan.steps, plan.assembly.done):
+        middle, _ = sight.ball(join.moving)
+        back = (join.step.path[0].apply(middle) - middle) / 2
+        away |= {name: away[name] + back for name in join.moving}
+    return {"centres": centres, "radii": radii, "exploded": np.array(list(away.values()))}
 
 
 def _json(value: Any) -> str:
@@ -69,23 +90,14 @@ def _json(value: Any) -> str:
     return text.replace(b"<", rb"\u003c").decode()
 
 
-def _packed(mesh: Mesh) -> dict[str, Any]:
-    origin = mesh.vertices[0]  # keeps single precision enough for a part far from its origin
-    wide = len(mesh.vertices) > 0xFFFF
-    return {
-        "origin": origin,
-        "vertices": (mesh.vertices - origin).astype("<f4").tobytes(),  # JSON has bytes in base 64
-        "faces": mesh.faces.astype("<u4" if wide else "<u2").tobytes(),
-        "wide": wide,
-    }
-
-
 @cache
-def _static() -> tuple[Template, str, str, str]:
+def _static() -> tuple[Template, dict[str, str]]:
     def read(name: str) -> str:
         return (files("zap.report") / "static" / name).read_text(encoding="utf-8")
 
-    # SageMath publishes three.js, with its orbit controls, as a Python package.
-    library = files("jupyter_threejs_sage") / "static/r130/three.min.js"
-    script = "".join(map(read, _SCRIPTS))
-    return Template(read("page.html")), read("style.css"), library.read_text("utf-8"), script
+    colours = "".join(f"--{name}: {colour};" for name, colour in {**COLOURS, "mark": MARK}.items())
+    return Template(read("page.html")), {
+        "style": f":root {{ {colours} }}\n{read('style.css')}",
+        "library": f"/*\n{read('three/LICENSE')}*/\n{read('three/three.min.js')}",
+        "script": "".join(map(read, _SCRIPTS)),
+    }

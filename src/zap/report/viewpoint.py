@@ -24,7 +24,7 @@ def best_eye(
     each = parts + seats + 1.5 * long_arrows + 0.4 * (facing > 0.2)
     score = 0.7 * each.mean(axis=1) + 0.3 * each.min(axis=1)
     usual = -0.4 * np.abs(EYES[:, 2] - EYES[0, 2]).clip(max=0.6) - 0.15 * (EYES[:, 2] < 0)
-    best: Floats = EYES[(score + usual + 0.14 * EYES @ last).round(6).argmax()]
+    best: Floats = EYES[(score + usual + 0.22 * EYES @ last).round(6).argmax()]
     return best
 
 

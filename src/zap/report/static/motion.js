@@ -1,6 +1,6 @@
 // Poses and paths, as docs/plan-format.md defines them.
 
-const { Box3, Matrix4, Quaternion, Vector3 } = THREE;
+const { Matrix4, Quaternion, Vector3 } = THREE;
 const vector = (values) => new Vector3().fromArray(values);
 
 function poseMatrix(pose) {
@@ -29,14 +29,15 @@ function screw(from, to) {
   };
 }
 
-// A whole path as a function from 0 to 1, at a roughly even pace for a part that fills `box`.
-function follow(path, box) {
+// A whole path as a function from 0 to 1, at a roughly even pace for a part that fills this ball.
+function follow(path, { centre, radius }) {
   const poses = path.map(poseMatrix);
   const legs = poses.slice(1).map((pose, index) => screw(poses[index], pose));
   if (!legs.length) return () => new Matrix4();
   const at = (leg, t, point) => point.clone().applyMatrix4(leg(t));
   const length = (leg, point) => at(leg, 0, point).distanceTo(at(leg, 1, point));
-  const lengths = legs.map((leg) => length(leg, box.min) + length(leg, box.max) + 1e-12);
+  const [low, high] = [-1, 1].map((side) => centre.clone().addScalar((side * radius) / 2));
+  const lengths = legs.map((leg) => length(leg, low) + length(leg, high) + 1e-12);
   const total = lengths.reduce((a, b) => a + b);
   return (fraction) => {
     let left = fraction * total;
@@ -45,3 +46,6 @@ function follow(path, box) {
     return legs[index](Math.min(left / lengths[index], 1));
   };
 }
+
+// The matrix that takes these rows to x, y and z.
+const frameMatrix = (rows) => new Matrix4().makeBasis(...rows.map(vector)).transpose();

@@ -1,94 +1,109 @@
-// The 3D view with its controls, and the still pictures.
+// The controls. The film of a tab is its cards in order, and each card has one or more shots.
 
-const byId = (id) => document.getElementById(id);
+const TURN_SECONDS = 3;
 const STEP_SECONDS = 2.2;
-const TURNING = 0.3; // of a step that begins with a turn
-const RESTING = 0.15; // of each step, at its end
+const CARD_SECONDS = 9; // many like steps go faster
+const RESTING = 0.2; // of each shot, at its end
 
-// The box that a shot needs, from the start of its path to the end.
-function extent(stage, shot, explode = 0) {
-  const box = new Box3();
-  for (const progress of shot.path?.length ? [0, 0.5, 1] : [1]) {
-    stage.show(shot, { progress, explode });
-    box.union(stage.bounds(shot.focus ?? everything));
-  }
-  return box;
+const main = document.querySelector("main");
+
+function clipsOf(card) {
+  const shots = card.dataset.film.split(",").map((index) => data.shots[index]);
+  const each = Math.max(Math.min(STEP_SECONDS, CARD_SECONDS / shots.length), 0.6);
+  return shots.map((shot) => ({ shot, seconds: shot.was ? TURN_SECONDS : each }));
 }
 
-// The slider runs over the steps, or from 0 to 1 along the path of an inspected shot.
+const secondsOf = (clips) => clips.reduce((sum, clip) => sum + clip.seconds, 0);
+
+// The slider counts cards, or runs from 0 to 1 along the path of an inspected shot.
 class Player {
-  renderer = new THREE.WebGLRenderer({ antialias: true, alpha: true });
-  camera = new THREE.PerspectiveCamera(30);
-  inspected = null;
+  slider = byId("time");
   playingTo = null;
 
-  constructor(stage, cards) {
-    Object.assign(this, { stage, cards, slider: byId("time") });
-    byId("view").append(this.renderer.domElement);
-    this.renderer.setPixelRatio(devicePixelRatio);
-    this.camera.up.copy(Z);
-    this.orbit = new THREE.OrbitControls(this.camera, this.renderer.domElement);
-    this.orbit.addEventListener("change", () => this.update());
-    this.orbit.addEventListener("start", () => (this.steered = true));
-    this.slider.oninput = () => this.seek(this.time);
+  constructor(painter) {
+    this.view = painter && new View(painter, (shot) => this.open(this.tab.querySelector(`[data-shot="${shot}"]`)));
+    const act = (id, action) => (byId(id).onclick = () => byId(id).ariaDisabled !== "true" && action());
+    act("play", () => (this.playingTo === null ? this.playOn() : this.play(null)));
+    act("back", () => this.playCard(this.index === null ? this.cards.length - 1 : this.index - 1));
+    act("next", () => this.playCard(this.index === null ? 0 : this.index + 1));
+    act("whole", () => this.showWhole());
+    act("print", () => print());
+    this.slider.oninput = () => this.seek(this.slider.valueAsNumber);
     byId("explode").oninput = () => this.update();
-    byId("play").onclick = () => (this.playingTo === null ? this.playOn() : this.seek(this.time));
-    byId("back").onclick = () => this.playStep(this.step - 1);
-    byId("next").onclick = () => this.playStep(this.step + 1);
-    byId("whole").onclick = () => this.showWhole();
+    main.onclick = ({ target }) => {
+      const link = target.closest(".link");
+      if (link?.dataset.shot) this.open(link);
+      else if (link) this.playCard(this.cards.indexOf(link.closest(".card")));
+    };
+    for (const button of document.querySelectorAll("[data-tab]")) {
+      button.hidden = !byId(button.dataset.tab).childElementCount;
+      button.onclick = () => this.showTab(button.dataset.tab);
+    }
+  }
+
+  showTab(name) {
+    for (const button of document.querySelectorAll("[data-tab]")) {
+      button.ariaPressed = button.dataset.tab === name;
+      byId(button.dataset.tab).hidden = button.dataset.tab !== name;
+    }
+    this.tab = byId(name);
+    this.cards = [...this.tab.querySelectorAll(".card")];
+    main.scrollTop = 0;
     this.showWhole();
-    new ResizeObserver(() => this.resize()).observe(byId("view"));
-  }
-
-  get time() {
-    return this.slider.valueAsNumber;
-  }
-
-  // A whole number is the end of the step before it.
-  get step() {
-    return this.inspected ? -1 : Math.max(Math.ceil(this.time) - 1, 0);
+    const stuck = this.tab.querySelector("#blocked p > [data-shot]");
+    if (stuck) this.open(stuck);
   }
 
   showWhole() {
-    this.steered = false;
-    this.inspect(wholeShot(), [plan.steps.length ? "The finished assembly" : "The assembly"]);
+    if (this.view) this.view.steered = false;
+    this.inspect(data.shots[data.whole], this.cards.length ? "The finished assembly" : "The assembly", null);
   }
 
-  inspect(shot, caption) {
-    const moves = shot.path?.length > 1;
-    this.inspected = { shot, caption, moves };
-    this.slider.max = moves ? 1 : plan.steps.length;
-    this.slider.value = moves ? 0 : plan.steps.length;
-    this.slider.disabled = byId("play").disabled = !moves && !plan.steps.length;
-    byId("back").disabled = byId("next").disabled = !plan.steps.length;
+  open(link) {
+    const index = this.cards.indexOf(link.closest(".card"));
+    this.inspect(data.shots[link.dataset.shot], link.textContent, index < 0 ? null : index);
+  }
+
+  // `index` is the card that it belongs to, if any.
+  inspect(shot, caption, index) {
+    const moves = shot.path.length > 1;
+    Object.assign(this, { inspected: { shot, caption, moves }, index });
+    this.slider.max = moves ? 1 : this.cards.length;
+    this.time = moves ? 0 : index === null ? this.cards.length : index + 1;
+    byId("explode").value = 0;
     this.play(moves ? 1 : null);
   }
 
   seek(time, end = null) {
     if (!this.inspected?.moves) this.inspected = null;
-    this.slider.value = time;
+    this.time = time;
     this.play(end);
   }
 
   playOn() {
     const end = Number(this.slider.max);
+    byId("explode").value = 0;
     this.seek(this.time < end ? this.time : 0, end);
   }
 
-  playStep(index) {
-    const step = (index + plan.steps.length) % plan.steps.length;
-    [this.inspected, this.slider.max] = [null, plan.steps.length];
-    this.seek(step + 1e-6, step + 1);
+  playCard(index) {
+    [this.inspected, this.index, this.slider.max] = [null, null, this.cards.length];
+    byId("explode").value = 0;
+    this.seek(index + 1e-6, index + 1);
   }
 
-  // Plays until the slider is at `end`. Null stops.
+  // Plays until `end`. Null stops.
   play(end) {
     cancelAnimationFrame(this.frame);
     this.playingTo = end;
     byId("play").textContent = end === null ? "Play" : "Pause";
-    const [from, began] = [this.time, performance.now()];
+    let last = performance.now();
     const tick = () => {
-      this.slider.value = Math.min(from + (performance.now() - began) / 1000 / STEP_SECONDS, end);
+      const seconds = this.inspected ? STEP_SECONDS : secondsOf(clipsOf(this.cards[this.index]));
+      const now = performance.now();
+      // A slow frame must not skip a card.
+      this.time = Math.min(this.time + (now - last) / 1000 / seconds, Math.floor(this.time) + 1 + 1e-6, end);
+      last = now;
       if (this.time >= end) return this.play(null);
       this.update();
       this.frame = requestAnimationFrame(tick);
@@ -97,75 +112,47 @@ class Player {
     this.update();
   }
 
+  // A whole number is the end of the card before it.
   moment() {
     if (this.inspected) return { ...this.inspected, progress: this.inspected.moves ? this.time : 1 };
-    const [step, within] = [this.step, this.time - this.step];
-    const turning = plan.steps[step].turn ? TURNING : 0;
-    const turned = within < turning ? within / turning : 1;
-    const progress = THREE.MathUtils.smoothstep(within, turning, 1 - RESTING);
-    const caption = turned < 1 ? [`${step + 1}. Turn the work`] : stepTitle(step);
-    return { shot: stepShot(step), caption, progress, turned };
+    this.enter(Math.max(Math.ceil(this.time) - 1, 0));
+    const card = this.cards[this.index];
+    const clips = clipsOf(card);
+    let left = (this.time - this.index) * secondsOf(clips);
+    while (clips.length > 1 && left > clips[0].seconds) left -= clips.shift().seconds;
+    const [{ shot, seconds }] = clips;
+    const share = Math.min(left / seconds / (1 - RESTING), 1);
+    const caption = ((shot.was && card.querySelector("p.turn")) || card.querySelector("h3")).textContent;
+    return { shot, caption, progress: share * share * (3 - 2 * share) };
+  }
+
+  // Brings the card's words into view.
+  enter(index) {
+    if (index === this.index) return;
+    this.index = index;
+    const top = this.cards[index].offsetTop - main.scrollTop;
+    if (top < 0 || top + this.cards[index].offsetHeight > main.clientHeight) main.scrollTop += top - 8;
   }
 
   update() {
-    const { shot, caption, progress, turned } = this.moment();
-    const explode = byId("explode").valueAsNumber;
-    if (!this.steered) this.reframe(shot, explode);
-    this.stage.show(shot, { progress, turned, explode });
-    this.stage.draw(this.renderer, this.camera);
-    byId("caption").replaceChildren(element("span", {}, caption));
-    this.cards.forEach((card, index) => card.classList.toggle("current", index === this.step));
-  }
-
-  // Until the user moves the camera. All the steps share one framing, so that it holds still.
-  reframe(shot, explode) {
-    const { stage } = this;
-    const add = (box, _, index) => box.union(extent(stage, stepShot(index)));
-    this.film ??= plan.steps.reduce(add, new Box3());
-    const box = this.inspected || explode ? extent(stage, shot, explode) : this.film;
-    this.orbit.target.copy(stage.aim(this.camera, box));
-  }
-
-  resize() {
-    const { clientWidth: width, clientHeight: height } = byId("view");
-    if (!width || !height) return;
-    this.renderer.setSize(width, height, false);
-    this.camera.aspect = width / height;
-    this.camera.updateProjectionMatrix();
-    this.update();
+    const { shot, caption, progress } = this.moment();
+    const { cards, index } = this;
+    this.view?.show(shot, progress, byId("explode").valueAsNumber);
+    const words = this.view ? caption : `${caption} (the pictures need WebGL, which this browser has not started)`;
+    if (byId("caption").textContent !== words) byId("caption").textContent = words;
+    const last = index === cards.length - 1;
+    byId("count").textContent = index === null ? "" : `${index + 1} of ${cards.length}${last ? ", the end" : ""}`;
+    byId("back").ariaDisabled = !cards.length || index === 0;
+    byId("next").ariaDisabled = !cards.length || last;
+    byId("play").ariaDisabled = this.slider.disabled = !cards.length && !this.inspected.moves;
+    byId("legend").hidden = !cards.length;
+    this.slider.value = this.time;
+    cards.forEach((card, each) => card.classList.toggle("current", each === index));
   }
 }
 
-// Pictures are drawn as they scroll into sight, and all of them before printing.
-function drawPictures(stage) {
-  const renderer = new THREE.WebGLRenderer({ antialias: true, alpha: true });
-  const camera = new THREE.PerspectiveCamera(20, 4 / 3);
-  const draw = (canvas) => {
-    if (!pictures.has(canvas)) return;
-    const { shot, name, pose, eye, width } = pictures.get(canvas);
-    if (shot) {
-      stage.aim(camera, extent(stage, shot), EYE, 0.92);
-      stage.show(shot, { progress: 0 });
-    } else {
-      stage.showAlone(name, pose);
-      stage.aim(camera, stage.bounds([name]), vector(eye));
-    }
-    [canvas.width, canvas.height] = [width, 0.75 * width];
-    renderer.setSize(canvas.width, canvas.height, false);
-    stage.draw(renderer, camera);
-    canvas.getContext("2d").drawImage(renderer.domElement, 0, 0);
-    pictures.delete(canvas);
-  };
-  const seen = (entries) => entries.forEach((entry) => entry.isIntersecting && draw(entry.target));
-  const observer = new IntersectionObserver(seen, { rootMargin: "200px" });
-  for (const canvas of pictures.keys()) observer.observe(canvas);
-  addEventListener("beforeprint", () => [...pictures.keys()].forEach(draw));
-}
-
-const cards = writePage();
-byId("print").onclick = () => print();
-// This stays if the browser has no WebGL, and the lines below fail.
-byId("caption").textContent = "The pictures need WebGL, which this browser has not started.";
-const stage = new Stage();
-const player = new Player(stage, cards);
-drawPictures(stage);
+const painter = startPainter();
+const player = new Player(painter);
+player.showTab(location.hash === "#engineer" ? "engineer" : data.opening);
+if (painter) drawStills(painter);
+else document.body.classList.add("blind");
