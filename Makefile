@@ -53,9 +53,13 @@ install/.$(ROS): .venv/.$(ROS) $(UNDERLAY) $(INTERFACES) package.xml
 	touch $@
 
 # The graph's tests start many processes, so they get the machine to themselves.
-test: lint
+test: lint .venv/node/node_modules/gltf-validator
 	$(SOURCED) pytest --ignore test/nodes --numprocesses auto --maxprocesses 8 --dist worksteal
 	$(SOURCED) pytest test/nodes
+
+# Khronos's validator, for the test of the GLB export. That is skipped without Node.js.
+.venv/node/node_modules/gltf-validator: | setup
+	! command -v npm || npm install --prefix .venv/node --no-save --silent gltf-validator@2.0.0-dev.3.10
 
 lint: setup
 	$(BIN)/ruff check .

@@ -15,10 +15,10 @@ REQUIRES = [
     "google-genai>=3.12",
     "highspy>=1.16",
     "httpx2>=2.18",
-    "jupyter-threejs-sage==130",  # three.js, for the report
     "libigl>=2.6.3",
     "lxml>=5",  # 3MF
     "manifold3d>=4",
+    "matplotlib>=3.8",  # its font, for the PDF
     "msgspec>=0.19",
     "mujoco>=4.2",
     "numpy>=1.26",
@@ -30,6 +30,7 @@ REQUIRES = [
     "python-fcl>=0.7",
     "pyyaml>=6",
     "ruamel.yaml>=0.18",  # edits a file and keeps its comments
+    "reportlab>=4.2",  # PDF
     "scipy>=1.15",
     "tinyobjloader>=2.0.0rc13",
     "toppra>=0.6",
@@ -53,6 +54,7 @@ DEVELOPMENT = [
     "numpy<2",  # what Jazzy's binaries need, so the tests run on it
     "playwright",
     "psutil",
+    "pypdf",
     "pytest",
     "pytest-xdist",
     "ruff",

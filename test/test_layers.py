@@ -23,6 +23,7 @@ LAYERS = [
     {"search"},
     {"vlm"},
     {"loose", "report", "commission"},
+    {"export"},
     {"services", "confirmation", "acceptance", "pipeline", "api", "renewal", "servicing"},
     {"bench", "nodes"},
     {"cli", "__init__", "__main__"},

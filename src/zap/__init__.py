@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from zap.check import check_plan
     from zap.renewal import renew
     from zap.servicing import service
+    from zap.export import export_plan
 
 __all__ = [
     "Cancelled",
@@ -26,6 +27,7 @@ __all__ = [
     "ZapError",
     "accept",
     "check_plan",
+    "export_plan",
     "plan",
     "read_plan",
     "renew",
@@ -38,6 +40,7 @@ _HOMES = {
     "Step": "zap.assembly.plan",
     "accept": "zap.acceptance",
     "check_plan": "zap.check",
+    "export_plan": "zap.export",
     "plan": "zap.api",
     "read_plan": "zap.assembly.folder",
     "renew": "zap.renewal",

@@ -116,10 +116,11 @@ def test_a_conditional_plan_is_printed_whole_and_exits_with_1(tmp_path, monkeypa
     assert main(["plan", "any", "--out", str(tmp_path)]) == 1
     lines = capsys.readouterr().out.splitlines()
     assert "conditional on 1 assumption, and then stable" in lines[0]
-    assert lines[3:6] == [
+    assert lines[4:8] == [
         "Assumptions:",
         "  1. joint, cube and box: It is glued.",
         "  2. omit (accepted), spare: It is a duplicate.",
+        f"If they hold, run: zap accept {tmp_path}   (add numbers to take only some)",
     ]
     write_plan(lidded_box(), tmp_path)
     assert main(["plan", "any", "--out", str(tmp_path)]) == 0

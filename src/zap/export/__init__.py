@@ -53,7 +53,9 @@ def _inputs(plan: "Plan", path: Path) -> set[Path]:
     """The plan's sources, and the files of a plan folder that `path` is in."""
     from zap.assembly.contents import INDEX, contents_of
 
-    found = {Path(each).resolve() for each in (plan.assembly.source, plan.assembly.settings) if each}
+    found = {
+        Path(each).resolve() for each in (plan.assembly.source, plan.assembly.settings) if each
+    }
     for folder in path.parents[:2]:
         if contents := contents_of(folder):
             found |= {folder / name for name in (INDEX, *contents.needed)}

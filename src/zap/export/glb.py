@@ -17,6 +17,7 @@ from zap.assembly.plan import Plan, joins
 from zap.assembly.pose import IDENTITY, Pose
 from zap.report.bench import Benches
 from zap.report.sight import Sight
+from zap.report.spread import lengthened
 
 _START, _MOVE, _REST, _TURN = 0.5, 1.25, 0.25, 2.0  # seconds
 _JUMP = 0.01
@@ -30,8 +31,8 @@ def to_glb(plan: Plan) -> bytes:
     sight, file, parts = Sight(plan.assembly), _File(), plan.assembly.parts
     film = _Film(plan, sight)
     centre, _ = sight.ball(sight.parts)
-    nodes = [{"name": plan.assembly.name, "children": list(range(1, len(parts) + 1))}]
-    nodes[0]["rotation"] = film.work[-1][1][3:]  # type: ignore[assignment]
+    root = {"name": plan.assembly.name, "children": list(range(1, len(parts) + 1))}
+    nodes: list[dict[str, Any]] = [root | {"rotation": film.work[-1][1][3:]}]
     file.move(0, film.work, "rotation")
     for index, part in enumerate(parts, 1):
         origin = sight.sketches[part.name].centre  # glTF has single precision
@@ -62,7 +63,7 @@ class _Film:
                 self.work += [(time, self.work[-1][1]), (time + _TURN, upright)]
                 time += _TURN + _REST
             self._show(time, join.still | join.moving)
-            path = list(_keys(join.step.path, sight.extremes(join.moving)))
+            path = list(_keys(lengthened(join, sight), sight.extremes(join.moving)))
             for name in join.moving:
                 if self.poses[name]:
                     self.poses[name].append((time - _JUMP, IDENTITY))

@@ -100,11 +100,10 @@ class _Layout:
         yield paragraph(_cut(entry.detail, 120), 7.5, colour=SOFT, centred=True)
 
     def _proviso(self, proviso: Proviso) -> Table:
-        assumed, picture = proviso
-        box = paragraph(f"{'☑' if assumed.accepted else '☐'} {assumed.number}", bold=True)
+        picture, box = proviso.picture, paragraph(proviso.box, bold=True)
         figure = self._figure(picture, 40 * mm, framed=True) if picture else ""
-        cells = [box, paragraph(_cut(assumed.text, 2000), 10), figure]
-        return Table([cells], [17 * mm, _WIDTH - 62 * mm, 45 * mm], style=[_TOP])
+        cells = [box, paragraph(_cut(proviso.text, 2000), 10), figure]
+        return Table([cells], [19 * mm, _WIDTH - 64 * mm, 45 * mm], style=[_TOP])
 
     def _figure(self, picture: Picture, width: float, framed: bool = False) -> Figure:
         return Figure(picture, width, lambda it, pixels: draw(it, self._assembly, pixels), framed)

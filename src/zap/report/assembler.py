@@ -38,18 +38,19 @@ def _entries(entries: Iterable[Entry], gallery: Gallery) -> Content:
 
 
 def _proviso(proviso: Proviso, shot: int, gallery: Gallery) -> Html:
-    assumed, picture = proviso
-    box = tag("b", f"{'☑' if assumed.accepted else '☐'} {assumed.number}. ")
+    group, text, picture = proviso
     return tag(
         "div.proviso",
-        tag("button.link", box, assumed.text, data_shot=shot),
-        picture and gallery.figure(picture, f"The place of assumption {assumed.number}"),
+        tag("button.link", tag("b", proviso.box), " ", text, data_shot=shot),
+        picture and gallery.figure(picture, f"The place of assumption {group.number}"),
     )
 
 
 def _sheet(sheet: Sheet, film: list[int], gallery: Gallery) -> Html:
     page = sheet.page
-    title = tag("button.link", tag("span.number", f"{page.number}."), " ", tag("bdi", page.title))
+    title = tag(
+        "button.link", tag("span.number", f"Step {page.number}:"), " ", tag("bdi", page.title)
+    )
     return tag(
         f"article.card.sheet.{page.kind}",
         tag("h3", title),

@@ -7,15 +7,16 @@ from itertools import pairwise
 import numpy as np
 
 from zap.arrays import Floats, Vector, norm, unit
+from zap.assembly.assumption import alike
 from zap.assembly.plan import Attempt, Blocked, Join, Plan, Rejection, joins
 from zap.assembly.pose import Pose
-from zap.report.assumed import assumed
 from zap.report.gallery import Gallery
 from zap.report.items import Item
 from zap.report.markup import Content, Html, bullets, section, tag
 from zap.report.rejected import Clamping, placed_before, rejected_by_step
 from zap.report.shots import Shots, stuck_looks
 from zap.report.toolbox import tool_name
+from zap.report.wording import assumed
 from zap.words import counted, duration, listing, millimetres
 
 _LEVELS = {
@@ -38,7 +39,9 @@ class Engineer:
     def verdict(self) -> Iterator[Html]:
         plan = self._plan
         words = {"no_plan": "no plan", "out_of_budget": "out of time", "planned": plan.level}
-        status = tag(f"span.status.{plan.status}", words.get(plan.status, f"conditional, {plan.level}"))
+        status = tag(
+            f"span.status.{plan.status}", words.get(plan.status, f"conditional, {plan.level}")
+        )
         yield tag("p", status, " ", _LEVELS.get(plan.level or ""))
         if plan.status == "conditional":
             yield tag("p.hold", "That is so only if the assumptions hold. No robot builds it yet.")
@@ -51,6 +54,9 @@ class Engineer:
         plan = self._plan
         yield plan.blocked and section("blocked", "Why there is no plan", self._stuck(plan.blocked))
         yield section("assumptions", "Assumptions", self._assumptions(places))
+        yield section(
+            "rules", "Rules", bullets(dict.fromkeys(map(str, plan.assembly.rules.wishes)))
+        )
         yield section("notes", "Notes", bullets(plan.notes))
         yield section("interferences", "Parts that overlap when assembled", self._overlaps())
         yield section("steps", "Steps", (self._step(*each) for each in enumerate(films)))
@@ -86,9 +92,9 @@ class Engineer:
 
     def _assumptions(self, places: list[int]) -> Iterator[Html]:
         links = []
-        for each, shot in zip(assumed(self._plan), places, strict=True):
+        for each, shot in zip(alike(self._plan), places, strict=True):
             state = f" ({each.kind}, {'' if each.accepted else 'not yet '}accepted)"
-            links.append(tag("button.link", each.text, tag("span.soft", state), data_shot=shot))
+            links.append(tag("button.link", assumed(each), tag("span.soft", state), data_shot=shot))
         yield bullets(links, "ol")
         if self._plan.status == "conditional":
             yield tag("p", "In this report's folder, accept them all with:")

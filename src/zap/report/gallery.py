@@ -67,7 +67,9 @@ class Gallery:
     def _scene(self, scene: Scene) -> dict[str, Any]:
         looks = ["."] * len(self._index)
         for name, look in scene.looks.items():
-            looks[self._index[name]] = _CODES[look].upper() if name in scene.ghosts else _CODES[look]
+            looks[self._index[name]] = (
+                _CODES[look].upper() if name in scene.ghosts else _CODES[look]
+            )
         return {
             "looks": "".join(looks),
             "moved": {self._index[name]: pose for name, pose in scene.moved.items()},
@@ -82,7 +84,10 @@ class Gallery:
         """A mesh is stored about its first vertex, for single precision's sake."""
         matrix = matrix.copy()
         matrix[:3, 3] += matrix[:3, :3] @ mesh.vertices[0]
-        return {"mesh": self._meshes.setdefault(mesh, len(self._meshes)), "matrix": matrix.T.ravel()}
+        return {
+            "mesh": self._meshes.setdefault(mesh, len(self._meshes)),
+            "matrix": matrix.T.ravel(),
+        }
 
 
 def _marks(picture: Picture) -> Iterator[Html]:

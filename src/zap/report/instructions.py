@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from zap.arrays import Floats
+from zap.assembly.assumption import Alike, alike
 from zap.assembly.plan import Plan, Tool
 from zap.report import pictures
-from zap.report.assumed import Assumed, assumed
 from zap.report.bench import EYES, Benches, axes_for
 from zap.report.items import Item, items_of
 from zap.report.outline import Page, outline, quantities
@@ -16,7 +16,7 @@ from zap.report.sight import Sight
 from zap.report.spread import spread
 from zap.report.toolbox import tool_name, tool_props
 from zap.report.viewpoint import best_eye
-from zap.report.wording import Line, Wording
+from zap.report.wording import Line, Wording, assumed
 from zap.words import counted, duration, millimetres
 
 LEGEND: dict[Look, str] = {"new": "new part", "held": "hold it", "clamped": "clamp it"}
@@ -39,8 +39,15 @@ class Entry(NamedTuple):
 
 
 class Proviso(NamedTuple):
-    assumed: Assumed
+    """Like assumptions, for the assembler to confirm."""
+
+    group: Alike
+    text: str
     picture: Picture | None
+
+    @property
+    def box(self) -> str:
+        return f"{'☑' if self.group.accepted else '☐'} {self.group.number}."
 
 
 @dataclass(frozen=True)
@@ -93,8 +100,8 @@ class Author:
             ),
             self._tools(step.tool for step in plan.steps),
             tuple(
-                Proviso(each, pictures.place(each.members[0], self.sight, bench))
-                for each in assumed(plan)
+                Proviso(each, assumed(each), pictures.place(each.deepest, self.sight, bench))
+                for each in alike(plan)
             ),
             tuple(self._removal()),
             tuple(self._sheets()),

@@ -32,8 +32,8 @@ def render_report(plan: Plan, extras: Mapping[str, bytes] = NO_EXTRAS) -> str:
     author, gallery = Author(plan), Gallery(plan.assembly)
     instructions, shots = author.instructions(), Shots(plan, author)
     films = [list(map(gallery.add, shots.of(sheet))) for sheet in instructions.sheets]
-    firsts = [proviso.assumed.members[0] for proviso in instructions.provisos]
-    places = [gallery.add(shots.place(each.parts, each.point, each.radius)) for each in firsts]
+    shown = [proviso.group.deepest for proviso in instructions.provisos]
+    places = [gallery.add(shots.place(each.parts, each.point, each.radius)) for each in shown]
     engineer = Engineer(plan, author.items, shots, gallery)
     fields = {
         "title": plan.assembly.name,
@@ -42,7 +42,9 @@ def render_report(plan: Plan, extras: Mapping[str, bytes] = NO_EXTRAS) -> str:
             engineer.verdict(),
             choices(plan, extras, shots, gallery),
             engineer.findings(_by_step(instructions.sheets, films), places),
-            section("dossiers", "Parts", dossiers(extras.get("dossiers.json"), author.sight, gallery)),
+            section(
+                "dossiers", "Parts", dossiers(extras.get("dossiers.json"), author.sight, gallery)
+            ),
         ),
     }
     written = {key: joined(content) for key, content in fields.items()}
@@ -51,9 +53,9 @@ def render_report(plan: Plan, extras: Mapping[str, bytes] = NO_EXTRAS) -> str:
         "whole": gallery.add(shots.whole),
         "opening": "manual" if plan.steps and not undecided else "engineer",
         "pins": [
-            {"number": proviso.assumed.number, "point": each.point, "shot": place}
+            {"number": proviso.group.number, "point": each.point, "shot": place}
             for proviso, place in zip(instructions.provisos, places, strict=True)
-            for each in proviso.assumed.members
+            for each in proviso.group.members
             if each.point
         ],
         **_layout(plan, author.sight),

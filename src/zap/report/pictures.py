@@ -149,7 +149,9 @@ def _on_the_way(
     moved = displacements(moves)
     ghosts = ghosts_for(moves, looks.keys() - moved.keys(), sight, camera.axes[2])
     # A screw's arrow ends at its hole. A larger part needs its outline, to show where it goes.
-    large = [name for move in moves if move.radius > _SMALL * camera.height for name in move.join.moving]
+    large = [
+        name for move in moves if move.radius > _SMALL * camera.height for name in move.join.moving
+    ]
     parts = [sight.parts[name] for name in sorted(large) if sight.parts[name].kind == "other"]
     outlines = tuple(Prop(part.mesh, part.pose.matrix, "new", ghost=True) for part in parts)
     arrows = tuple(camera.project(move.arrow) for move in moves)
@@ -170,7 +172,9 @@ def _close_up(
     centres = {move: sight.ball(move.join.moving)[0] for move in moves}
     chosen = max(small, key=lambda move: round(centres[move] @ axes[2], 6))
     across = frame(chosen.way)[:2]
-    stack = [m for m in moves if norm(across @ (centres[m] - centres[chosen])) < 0.4 * chosen.radius]
+    stack = [
+        m for m in moves if norm(across @ (centres[m] - centres[chosen])) < 0.4 * chosen.radius
+    ]
     reach = 4 * max(move.radius for move in stack)
     stack = [move for move in stack if norm(centres[move] - centres[chosen]) < reach]
     own = {name for move in stack for name in move.join.moving}

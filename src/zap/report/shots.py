@@ -15,6 +15,7 @@ from zap.assembly.pose import Pose
 from zap.report.bench import EYES
 from zap.report.instructions import Author, Sheet
 from zap.report.scene import Look, Prop, Scene, looks_of
+from zap.report.spread import lengthened
 from zap.report.toolbox import tool_props
 
 Ball = tuple[Floats, float]
@@ -52,14 +53,15 @@ class Shots:
             scene = Scene(sheet.pictures[-1].scene.looks)
             return [Shot(scene, bench, self._sight.ball(page.work), eye, was=was)]
         drawn = sheet.pictures[0].scene
-        starts = {name: join.step.path[0] for join in page.joins for name in join.moving}
+        paths = {join: lengthened(join, self._sight) for join in page.joins}
+        starts = {name: path[0] for join, path in paths.items() for name in join.moving}
         points = [self._sight.extremes(drawn.looks, moved) for moved in ({}, starts)]
         view, shots = _ball(np.vstack(points)), []
         for join in page.joins:
             step, looks = join.step, {n: drawn.looks[n] for n in join.still | join.moving}
             scene = Scene(looks, drawn.ghosts & page.work, props=tool_props(step.tool))
             hand = _hand(step.grasps[0]) if step.grasps else None
-            shots.append(Shot(scene, bench, view, eye, join.moving, step.path, hand))
+            shots.append(Shot(scene, bench, view, eye, join.moving, paths[join], hand))
         return shots
 
     def rejected(self, rejection: Rejection, placed: Iterable[str], stance: Stance | None) -> Shot:
@@ -80,7 +82,9 @@ class Shots:
         centre, radius = _ball(np.vstack(points))
         return replace(shot, view=(centre, 1.2 * radius))
 
-    def place(self, parts: Iterable[str], point: Vector | None, radius: float | None = None) -> Shot:
+    def place(
+        self, parts: Iterable[str], point: Vector | None, radius: float | None = None
+    ) -> Shot:
         """Of an overlap or an assumption, which may name parts that the plan leaves out."""
         named = [name for name in parts if name in self._all]
         if not named:

@@ -38,6 +38,14 @@ def spread(joins: Sequence[Join], sight: Sight, shortest: float) -> list[Move]:
     return moves
 
 
+def lengthened(join: Join, sight: Sight) -> tuple[Pose, ...]:
+    """A straight path that is too short to be seen in a film starts further back on its line."""
+    path, (_, radius) = join.step.path, sight.ball(join.moving)
+    if len(path) > 2 or path[0][3:] != path[1][3:] or norm(path[0].position) > radius:
+        return path
+    return IDENTITY.shifted(radius * unit(path[0].position)), path[1]
+
+
 def displacements(moves: Sequence[Move]) -> dict[str, Pose]:
     return {name: move.pose for move in moves for name in move.join.moving}
 

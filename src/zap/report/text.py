@@ -1,60 +1,102 @@
 """A plan in plain text."""
 
-from zap.assembly.plan import Join, Plan, joins
-from zap.words import counted, listing, millimetres
+import shlex
+from collections.abc import Iterator, Mapping
+from pathlib import Path
 
-_INTERFERENCES_SHOWN = 10
+from zap.assembly.assumption import alike
+from zap.assembly.plan import Plan, joins
+from zap.report.items import Item, items_of, labelled
+from zap.report.outline import Page, outline, quantities, times
+from zap.report.toolbox import tool_name
+from zap.report.wording import assumed
+from zap.words import counted, duration, listing, millimetres
+
+_PAGES, _OVERLAPS, _REASONS = 40, 3, 6  # the most that are printed
 
 
-def summary(plan: Plan) -> str:
-    lines = [_headline(plan)]
-    lines += [_step(number, join) for number, join in enumerate(joins(plan.steps), 1)]
-    lines += _assumptions(plan)
-    if plan.blocked:
-        lines += plan.blocked.reason.splitlines()
-        lines += dict.fromkeys(f"  {rejection.reason}" for rejection in plan.blocked.rejections)
-    deepest = sorted(plan.interferences, key=lambda found: -found.depth)
-    for found in deepest[:_INTERFERENCES_SHOWN]:
-        lines.append(f"Overlap as drawn: {listing(found.parts)}, by {millimetres(found.depth)}.")
-    if more := deepest[_INTERFERENCES_SHOWN:]:
-        lines.append(f"The report lists {counted(len(more), 'smaller overlap')}.")
-    lines += [f"Note: {note}" for note in plan.notes]
+def summary(plan: Plan, folder: Path | None = None) -> str:
+    """Steps have the manual's numbers. With `folder`, it gives the command that accepts."""
+    plan = labelled(plan)
+    sections = _steps(plan), _blocked(plan), _rules(plan), _overlaps(plan)
+    lines = [headline(plan), *(line for section in sections for line in section)]
+    lines += [*(f"Note: {note}" for note in plan.notes), *_assumptions(plan, folder)]
     return "\n".join(map(_printable, lines))
 
 
-def _headline(plan: Plan) -> str:
-    title = f"{plan.assembly.name}, {counted(len(plan.assembly.parts), 'part')}"
+def headline(plan: Plan) -> str:
+    title = f"{_printable(plan.assembly.name)}, {counted(len(plan.assembly.parts), 'part')}"
     if not plan.complete:
         return f"{title}: {'no plan' if plan.status == 'no_plan' else 'out of time'}."
     holds = sum(len(step.hold) for step in plan.steps)
-    turns = sum(join.turn for join in joins(plan.steps))
+    turns = sum(join.turn for join in joins(plan.steps, plan.assembly.done))
     verdict = f"{plan.level}, with {counted(holds, 'hold')} and {counted(turns, 'turn')}."
+    if plan.estimate:
+        verdict += f" About {duration(plan.estimate)} by hand."
     if plan.status == "conditional":
-        waiting = counted(sum(not each.accepted for each in plan.assumptions), "assumption")
+        waiting = counted(sum(not each.accepted for each in alike(plan)), "assumption")
         return f"{title}: conditional on {waiting}, and then {verdict}"
     return f"{title}: {verdict}"
 
 
-def _assumptions(plan: Plan) -> list[str]:
-    lines = [
-        f"{number:3}. {each.kind}{' (accepted)' * each.accepted}, {listing(each.parts)}: "
-        + each.reason
-        for number, each in enumerate(plan.assumptions, 1)
-    ]
-    return ["Assumptions:", *lines] if lines else []
+def _steps(plan: Plan) -> Iterator[str]:
+    if plan.removal:
+        yield f"Take off, in this order: {listing(plan.removal, len(plan.removal))}. Then:"
+    items = items_of(plan)
+    pages = outline(plan, items)
+    shown = pages if len(pages) <= _PAGES else pages[: _PAGES - 10]
+    yield from (f"{page.number:3}. {'; '.join(_page(page, items))}" for page in shown)
+    if rest := len(pages) - len(shown):
+        yield f"     The report has the other {rest} steps."
 
 
-def _step(number: int, join: Join) -> str:
-    step, sentences = join.step, []
-    if join.turn or len(join.still) == 1:
-        up = " ".join(f"{round(value, 3) + 0:g}" for value in step.up)
-        sentences.append(f"{'Turn: clamp' if join.turn else 'Clamp'} {step.onto} with ({up}) up.")
-    sentences.append(step.rationale)
-    if step.carry:
-        sentences.append(f"Keep {listing(step.carry)} in place while it moves.")
-    if step.hold:
-        sentences.append(f"Hold {listing(step.hold)}.")
-    return f"{number:3}. {' '.join(sentences)}"
+def _page(page: Page, items: Mapping[str, Item]) -> Iterator[str]:
+    yield page.title
+    first, last = page.joins[0], page.joins[-1].step
+    if page.kind != "operation":
+        was = first.still_was
+        if was and was.onto != last.onto and was.up != last.up:
+            yield f"clamp {items[last.onto].label}"
+        return
+    if tools := dict.fromkeys(tool_name(j.step.tool) for j in page.joins if j.step.tool):
+        yield listing(list(tools))
+    if held := quantities(last.hold, items):
+        yield f"hold {listing([times(count, item.label) for item, count in held.items()], 3)}"
+    if page.caution:
+        yield f"caution: {page.caution}"
+
+
+def _blocked(plan: Plan) -> Iterator[str]:
+    if plan.blocked:
+        yield from plan.blocked.reason.splitlines()
+        reasons = list(dict.fromkeys(each.reason for each in plan.blocked.rejections))
+        yield from (f"  {reason}" for reason in reasons[:_REASONS])
+        if rest := reasons[_REASONS:]:
+            yield f"  The report lists {len(rest)} more."
+
+
+def _rules(plan: Plan) -> Iterator[str]:
+    if wishes := dict.fromkeys(map(str, plan.assembly.rules.wishes)):
+        yield "Rules, as understood:"
+        yield from (f"  {wish}" for wish in wishes)
+
+
+def _overlaps(plan: Plan) -> Iterator[str]:
+    deepest = sorted(plan.interferences, key=lambda found: -found.depth)
+    for found in deepest[:_OVERLAPS]:
+        yield f"Overlap as drawn: {listing(found.parts)}, by {millimetres(found.depth)}."
+    if more := deepest[_OVERLAPS:]:
+        yield f"The report lists {counted(len(more), 'smaller overlap')}."
+
+
+def _assumptions(plan: Plan, folder: Path | None) -> Iterator[str]:
+    if plan.assumptions:
+        yield "Assumptions:"
+    for each in alike(plan):
+        yield f"{each.number:3}. {each.kind}{' (accepted)' * each.accepted}, {assumed(each)}"
+    if folder and plan.status == "conditional":
+        path = f"./{folder}" if str(folder).startswith("-") else str(folder)
+        yield f"If they hold, run: zap accept {shlex.quote(path)}   (add numbers to take only some)"
 
 
 def _printable(line: str) -> str:

@@ -20,8 +20,8 @@ def best_eye(
     shown = ~_hiding(moves, work, sight, eyes)[1].any(axis=0)
     parts, seats = shown[..., :SAMPLES].mean(axis=2), shown[..., SAMPLES:].mean(axis=2)
     facing = eyes @ np.array([move.way for move in moves]).T
-    long_arrows = np.minimum(1 - facing**2, 0.6)
-    each = parts + seats + 1.5 * long_arrows + 0.4 * (facing > 0.2)
+    long_arrows = np.minimum(1 - facing**2, 0.45)
+    each = parts + seats + 2 * long_arrows + 0.4 * (facing > 0.2)
     score = 0.7 * each.mean(axis=1) + 0.3 * each.min(axis=1)
     usual = -0.4 * np.abs(EYES[:, 2] - EYES[0, 2]).clip(max=0.6) - 0.15 * (EYES[:, 2] < 0)
     best: Floats = EYES[(score + usual + 0.22 * EYES @ last).round(6).argmax()]

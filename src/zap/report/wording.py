@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from zap.arrays import Floats
+from zap.assembly.assumption import Alike
 from zap.assembly.plan import Join, Plan
 from zap.report.items import Item
 from zap.report.outline import Page, quantities, times
@@ -57,7 +58,9 @@ class Wording:
         if len(page.work) == 1:
             yield from self._notes(page.work)
 
-    def operation(self, page: Page, moves: Sequence[Move], bench: Floats, axes: Floats) -> list[Line]:
+    def operation(
+        self, page: Page, moves: Sequence[Move], bench: Floats, axes: Floats
+    ) -> list[Line]:
         """Left and right are those of the picture, whose camera has `axes`."""
         lines = [Line("caution", page.caution)] if page.caution else []
         sides: dict[tuple[str, Item | Join], list[Move]] = {}
@@ -70,7 +73,9 @@ class Wording:
         single = [join.step.part for join in page.joins if len(join.moving) == 1]
         return list(dict.fromkeys([*lines, *self._reminders(page), *self._notes(single)]))
 
-    def _adding(self, page: Page, verb: str, moves: list[Move], bench: Floats, axes: Floats) -> Line:
+    def _adding(
+        self, page: Page, verb: str, moves: list[Move], bench: Floats, axes: Floats
+    ) -> Line:
         join = moves[0].join
         what = self.named(move.join.step.part for move in moves)
         if len(join.moving) > 1:
@@ -143,6 +148,14 @@ class Wording:
     def _notes(self, names: Iterable[str]) -> Iterator[Line]:
         parts = (self._parts[name] for name in names)
         return (Line("note", f"{self.named([p.name])}: {p.note}") for p in parts if p.note)
+
+
+def assumed(group: Alike) -> str:
+    """It names the parts, unless the reason does."""
+    shown, count = group.deepest, len(group.members)
+    named = all(name in shown.reason for name in shown.parts[:2]) and count == 1
+    subject = times(count, listing(list(dict.fromkeys(group.labels)), 3))
+    return shown.reason if named else f"{subject}: {shown.reason}"
 
 
 def _side(way: Floats, bench: Floats, axes: Floats) -> str:

@@ -36,7 +36,7 @@ def answer(result: "Plan", options: Options, folder: Path) -> int:
     """Print it, and give the exit status."""
     from zap.report.text import summary
 
-    print(summary(result))
+    print(summary(result, folder))
     print(f"Size: {dimensions(result.assembly.sides)}")
     print(f"Settings: {result.assembly.settings or 'none'}")
     print(f"Report: {folder / 'report.html'}")

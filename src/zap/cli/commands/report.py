@@ -19,6 +19,6 @@ def run(args: argparse.Namespace) -> int:
     if faults:
         print("The plan does not hold, so nothing was changed.")
         return 1
-    print(summary(plan))
+    print(summary(plan, args.folder))
     print(f"Report: {args.folder / 'report.html'}")
     return 0

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from zap.assembly.assumption import Assumption, alike
 from zap.assembly.plan import Blocked, Join, Plan, Rejection, Stance, Step, joins
-from zap.report.text import summary
+from zap.report.text import headline
 from zap.tools.names import name_of
 from zap.twin.verdict import Verdict
 
@@ -63,7 +63,7 @@ def _headline(plan: Plan) -> str:
     waiting = [each.reason for each in plan.assumptions if not each.accepted]
     more = [f"And {len(waiting) - _ASSUMPTIONS} more."] if len(waiting) > _ASSUMPTIONS else []
     assumed = ["Assumed:", *waiting[:_ASSUMPTIONS], *more] if waiting else []
-    return " ".join([summary(plan).partition("\n")[0], *assumed])
+    return " ".join([headline(plan), *assumed])
 
 
 def _rejected(plan: Plan, parent: int | None, page: Page, groups: dict[str, Names]) -> list[Page]:

@@ -89,7 +89,6 @@ function placedParts({ looks, moved }, displace = () => null) {
 }
 
 class Painter {
-  renderer = new THREE.WebGLRenderer({ depth: false });
   objects = [];
   targets = [0, 1].map(() => new THREE.WebGLRenderTarget(1, 1, {
     depthTexture: new THREE.DepthTexture(1, 1),
@@ -97,7 +96,8 @@ class Painter {
     magFilter: THREE.NearestFilter,
   }));
 
-  constructor() {
+  constructor(context) {
+    this.renderer = new THREE.WebGLRenderer({ canvas: context.canvas, context });
     const rgb = (hex) => vector([1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16) / 255));
     const uniforms = { surface: {}, depth: {}, solidDepth: {}, range: {}, opacity: {} };
     uniforms.colours = { value: data.colours.map(rgb) };
@@ -159,9 +159,8 @@ class Painter {
 
 // Null if the browser has no WebGL. The words then work without the pictures.
 function startPainter() {
-  const context = document.createElement("canvas").getContext("webgl2");
-  context?.getExtension("WEBGL_lose_context")?.loseContext();
-  return context && new Painter();
+  const context = document.createElement("canvas").getContext("webgl2", { antialias: false, depth: false });
+  return context && new Painter(context);
 }
 
 // Looks along its −z, and sees all of the assembly in depth.
