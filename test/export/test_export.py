@@ -149,8 +149,5 @@ def test_the_trajectories_take_each_part_from_the_layout_to_its_place():
             assert all(a < b for a, b in pairwise([*p["time_from_start"].values()] for p in points))
             joints = np.array(points[-1]["positions"])
         carried = tools["release"] @ np.linalg.inv(tools["grasp"]) @ layout[step["part"]].matrix
-        # A symmetric part may arrive turned, so its points are compared as a set.
-        points = plan.assembly.part(step["part"]).placed.vertices
-        arrived, wanted = Pose.from_matrix(carried).apply(points), plan.placement.apply(points)
-        assert np.allclose(np.sort(arrived, axis=0), np.sort(wanted, axis=0), atol=1e-3)
+        assert np.allclose(carried, plan.placement.matrix, atol=1e-3)
     assert np.allclose(joints, kinematics.park, atol=1e-3)

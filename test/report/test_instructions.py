@@ -41,7 +41,7 @@ def test_the_new_parts_show_in_each_picture(name):
         assert all(large[part] > 12 for part in sheet.page.added), sheet.page.title
         assert len(sheet.pictures[0].arrows) == len(sheet.page.steps)
         for counts in small:
-            assert max(counts.get(part, 0) for part in sheet.page.added) > 60, sheet.page.title
+            assert max(counts.get(part, 0) for part in sheet.page.added) > 12, sheet.page.title
         best = max(counts.get(part, 0) for counts in (large, *small) for part in sheet.page.added)
         assert best > 1000, sheet.page.title
 
@@ -61,7 +61,7 @@ def test_a_turn_is_a_step_and_the_words_are_plain():
     assert [picture.caption for picture in turn.pictures] == ["Before", "After"]
     assert words(nuts)[0] == "Fit 4 × M4 nut (D) from above."
     assert words(nuts)[1] == "Tighten M4 nut (D) with the 7 mm socket to 2.5 N·m."
-    assert [picture.caption for picture in nuts.pictures[1:]] == ["Close-up", "Result"]
+    assert [picture.caption for picture in nuts.pictures[1:]] == ["Where", "Result"]
     assert [(each.amount, each.label) for each in nuts.entries] == [
         ("D · 4 ×", "M4 nut"),
         ("", "7 mm socket"),

@@ -114,8 +114,9 @@ def shares(page):
     """Of the 3D view's pixels, those in each colour of the legend."""
     page.evaluate("player.view.draw()")
     picture = Image.open(io.BytesIO(page.locator("#view").screenshot())).convert("HSV")
-    hue, saturation, _ = np.asarray(picture).astype(int).transpose(2, 0, 1)
-    return {look: ((abs(hue - at) < 8) & (saturation > 28)).mean() for look, at in HUES.items()}
+    hue, saturation, value = np.asarray(picture).astype(int).transpose(2, 0, 1)
+    coloured = (saturation > 28) & (value > 110)
+    return {look: ((abs(hue - at) < 8) & coloured).mean() for look, at in HUES.items()}
 
 
 def in_view(locator):
@@ -310,7 +311,8 @@ def test_words_stay_text_and_printing_draws_every_picture(visit):
         assert MARKUP in page.inner_text(place)
     inked = """() => { dispatchEvent(new Event("beforeprint"));
         return [...document.querySelectorAll("#manual canvas")].map(it => it.getContext("2d")
-            .getImageData(0, 0, it.width, it.height).data.filter(v => v && v < 60).length > 500); }"""
+            .getImageData(0, 0, it.width, it.height).data.filter(v => v && v < 60).length > 500);
+    }"""
     assert page.evaluate(inked) == [True] * (1 + 2 + 2 + 3)
     assert page.pdf().startswith(b"%PDF")
 

@@ -79,7 +79,8 @@ class _Layout:
         first, *rest = sheet.pictures
         if page.kind == "operation":
             yield self._figure(first, 164 * mm)
-            yield Table([[self._figure(each, 82 * mm, True) for each in rest]], 88 * mm)
+            cell = _WIDTH / max(len(rest), 2)
+            yield Table([[self._figure(each, cell - 5 * mm, True) for each in rest]], cell)
         else:
             width = 140 * mm if rest else _WIDTH
             yield from (self._figure(each, width) for each in sheet.pictures)
@@ -93,8 +94,7 @@ class _Layout:
         return Table(rows, cell, style=[_TOP, _CENTRE], hAlign="LEFT")
 
     def _entry(self, entry: Entry, width: float) -> Iterator[Flowable]:
-        if entry.picture:
-            yield Figure(entry.picture, width, self._thumbnail)
+        yield Figure(entry.picture, width, self._thumbnail)
         yield paragraph(entry.amount, 11, bold=True, centred=True)
         yield paragraph(_cut(entry.label, 120), 8.5, centred=True)
         yield paragraph(_cut(entry.detail, 120), 7.5, colour=SOFT, centred=True)

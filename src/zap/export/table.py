@@ -9,7 +9,7 @@ from zap.assembly.estimate import TURN, step_seconds
 from zap.assembly.plan import Plan
 from zap.report.items import Item, items_of
 from zap.report.outline import Page, outline, quantities
-from zap.report.toolbox import tool_name
+from zap.tools.names import name_of
 
 _COLUMNS = (
     *("row", "step", "operation", "item", "part", "part_number", "kind", "quantity"),
@@ -33,7 +33,7 @@ def to_csv(plan: Plan) -> bytes:
         {"row": "part", **_item_row(item, [part.name for part in item.parts])}
         for item in dict.fromkeys(items.values())
     ]
-    tools = dict.fromkeys(tool_name(step.tool) for step in plan.steps if step.tool)
+    tools = dict.fromkeys(name_of(step.tool) for step in plan.steps if step.tool)
     rows += [{"row": "tool", "tool": name} for name in tools]
     file = io.StringIO()
     writer = csv.DictWriter(file, _COLUMNS)
@@ -59,7 +59,7 @@ def _page_rows(page: Page, seconds: float, items: dict[str, Item]) -> Iterator[_
     for item in quantities(single, items):
         names = [name for name in single if items[name] is item]
         used = (join.step.tool for join in page.joins if join.step.part in names)
-        tools = dict.fromkeys(tool_name(tool) for tool in used if tool)
+        tools = dict.fromkeys(name_of(tool) for tool in used if tool)
         rows.append({**_item_row(item, names), "tool": "; ".join(tools)})
     first, *rest = rows or [{}]
     notes = " ".join(filter(None, [page.caution, str(first.get("note", ""))]))

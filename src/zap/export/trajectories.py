@@ -48,7 +48,7 @@ def to_trajectories(plan: Plan) -> bytes:
     # Backwards, so that each part is laid out among just those that are still there at its turn.
     for index, step in reversed(list(enumerate(plan.steps))):
         work = site.world(order[: index + 1])
-        lying, carry = _laid_out(GraspSelector(site, step, work, loose))
+        lying, carry = _laid_out(site, GraspSelector(site, step, work, loose))
         world = work.plus(loose)
         before, after = (world.plus({step.part: at}) for at in (lying, site.home(step.part)))
         steps.append({"part": step.part, "motions": list(_motions(site, carry, before, after))})
@@ -69,12 +69,15 @@ def _placed(plan: Plan, name: str, pose: Pose) -> dict[str, Any]:
     return {"part": name, "pose": pose @ plan.assembly.part(name).pose.inverse()}
 
 
-def _laid_out(selector: GraspSelector) -> tuple[Solid, Carry]:
+def _laid_out(site: Site, selector: GraspSelector) -> tuple[Solid, Carry]:
     for steady in (True, False):
         for down, pinch in zip(selector.rests.downs, selector.by_rest(steady), strict=True):
             for pose in islice(selector.spots(down), 8 if pinch else 0):
                 if carry := selector.direct(pose, steady):
-                    return Solid(selector.part.mesh, Pose.from_matrix(pose)), carry
+                    # The grasp may be that of a symmetric pose, which is then the true one.
+                    tool = site.motions.kinematics.tool(carry.pick.loaded[-1])
+                    taken = Pose.from_matrix(tool @ np.linalg.inv(carry.pinch.tool))
+                    return Solid(selector.part.mesh, taken), carry
     raise InputError(
         f"no trajectories: the parts area has no place from which {selector.part.name} "
         "goes straight into the work"

@@ -27,7 +27,7 @@ def _entries(entries: Iterable[Entry], gallery: Gallery) -> Content:
     cells = [
         tag(
             "li",
-            entry.picture and gallery.figure(entry.picture, entry.label),
+            gallery.figure(entry.picture, entry.label),
             tag("b", entry.amount),
             tag("bdi", entry.label),
             tag("small", entry.detail),
@@ -42,7 +42,7 @@ def _proviso(proviso: Proviso, shot: int, gallery: Gallery) -> Html:
     return tag(
         "div.proviso",
         tag("button.link", tag("b", proviso.box), " ", text, data_shot=shot),
-        picture and gallery.figure(picture, f"The place of assumption {group.number}"),
+        gallery.figure(picture, f"The place of assumption {group.number}") if picture else None,
     )
 
 

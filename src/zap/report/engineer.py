@@ -1,4 +1,4 @@
-"""The engineer's half of the page: the verdict, each step's reason, and what the search rejected."""
+"""The engineer's half of the page: the verdict, each step's reason, and what was rejected."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -15,8 +15,8 @@ from zap.report.items import Item
 from zap.report.markup import Content, Html, bullets, section, tag
 from zap.report.rejected import Clamping, placed_before, rejected_by_step
 from zap.report.shots import Shots, stuck_looks
-from zap.report.toolbox import tool_name
 from zap.report.wording import assumed
+from zap.tools.names import name_of
 from zap.words import counted, duration, listing, millimetres
 
 _LEVELS = {
@@ -52,7 +52,8 @@ class Engineer:
     def findings(self, films: list[list[int]], places: list[int]) -> Iterator[Content]:
         """`films` has the shots of each step, and `places` the shot of each assumption."""
         plan = self._plan
-        yield plan.blocked and section("blocked", "Why there is no plan", self._stuck(plan.blocked))
+        if plan.blocked:
+            yield section("blocked", "Why there is no plan", self._stuck(plan.blocked))
         yield section("assumptions", "Assumptions", self._assumptions(places))
         yield section(
             "rules", "Rules", bullets(dict.fromkeys(map(str, plan.assembly.rules.wishes)))
@@ -167,7 +168,7 @@ def _step_words(join: Join) -> Iterator[Html]:
         verb = "Turn the work: clamp" if join.turn else "Clamp"
         yield tag("p.turn", f"{verb} {step.onto} with {direction(step.up)} up.")
     yield tag("p", step.rationale)
-    yield tag("p.soft", _motion(step.path), step.tool and f" Tool: {tool_name(step.tool)}.")
+    yield tag("p.soft", _motion(step.path), f" Tool: {name_of(step.tool)}." if step.tool else "")
     if step.carry:
         yield tag("p.hold", f"Carry it by {listing([step.part, *step.carry])}.")
     if step.hold:

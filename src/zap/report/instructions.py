@@ -13,29 +13,27 @@ from zap.report.items import Item, items_of
 from zap.report.outline import Page, outline, quantities
 from zap.report.scene import Look, Picture
 from zap.report.sight import Sight
-from zap.report.spread import spread
-from zap.report.toolbox import tool_name, tool_props
 from zap.report.viewpoint import best_eye
 from zap.report.wording import Line, Wording, assumed
+from zap.tools.names import name_of
 from zap.words import counted, duration, millimetres
 
 LEGEND: dict[Look, str] = {"new": "new part", "held": "hold it", "clamped": "clamp it"}
-_ARROW = 0.2  # the shortest, as a share of the work's radius
 
 
 class Entry(NamedTuple):
     """A part, a subassembly or a tool to fetch."""
 
-    picture: Picture | None
+    picture: Picture
     label: str
-    count: int = 0  # 0 for a tool
+    quantity: int = 0  # 0 for a tool
     letter: str = ""
     detail: str = ""
 
     @property
     def amount(self) -> str:
         """`C · 6 ×`"""
-        return " · ".join(filter(None, [self.letter, f"{self.count} ×" * bool(self.count)]))
+        return " · ".join(filter(None, [self.letter, f"{self.quantity} ×" * bool(self.quantity)]))
 
 
 class Proviso(NamedTuple):
@@ -85,7 +83,7 @@ class Author:
             item: pictures.alone(item.parts[0].name, self.sight)
             for item in dict.fromkeys(self.items.values())
         }
-        self._tool_pictures: dict[str, Picture | None] = {}
+        self._tool_pictures: dict[str, Picture] = {}
 
     def instructions(self) -> Instructions:
         plan, names, bench = self._plan, self._plan.assembly.names, self.benches.final
@@ -128,10 +126,9 @@ class Author:
         return f"{millimetres(self.sight.length(part.name))} long" * (part.kind == "other")
 
     def _tools(self, tools: Iterable[Tool | None]) -> tuple[Entry, ...]:
-        named = {tool_name(tool): tool for tool in tools if tool}
+        named = {name_of(tool): tool for tool in tools if tool}
         for name in named.keys() - self._tool_pictures.keys():
-            props = tool_props(named[name])
-            self._tool_pictures[name] = pictures.prop_alone(props[0]) if props else None
+            self._tool_pictures[name] = pictures.tool_alone(named[name])
         return tuple(Entry(self._tool_pictures[name], name) for name in named)
 
     def _removal(self) -> Iterator[Entry]:
@@ -144,10 +141,7 @@ class Author:
     def _sheets(self) -> Iterator[Sheet]:
         eye = EYES[0]
         for page in self._pages:
-            if page.kind == "operation":
-                sheet = self._operation(page, eye)
-            else:
-                sheet = self._clamping(page)
+            sheet = self._operation(page, eye) if page.kind == "operation" else self._clamping(page)
             eye = sheet.eye
             yield sheet
 
@@ -186,7 +180,7 @@ class Author:
 
     def _operation(self, page: Page, last_eye: Floats) -> Sheet:
         bench, sight = self.benches.of(page.joins[0].step.up), self.sight
-        moves = spread(page.joins, sight, _ARROW * sight.ball([*page.work, *page.added])[1])
+        moves = pictures.moves_of(page, sight)
         eye = best_eye(moves, page.work, sight, bench, last_eye)
         axes = axes_for(eye, bench)
         earlier = self._plan.steps[page.steps[0] - 1].hold if page.steps[0] else ()

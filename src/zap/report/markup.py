@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable
 from html import escape
-from typing import Union
+from typing import TypeAlias
 
 
 class Html(str):
     """Markup that this package has made."""
 
 
-Content = Union[str, None, Iterable["Content"]]
+Content: TypeAlias = str | Iterable["Content"] | None
 
 
 def tag(name: str, /, *children: Content, **attributes: object) -> Html:

@@ -78,12 +78,17 @@ def _layout(plan: Plan, sight: Sight) -> dict[str, Any]:
     """Each part's ball, and where it goes when exploded: outwards, and back along its path."""
     names = list(sight.parts)
     centres, radii = sight.balls(names, {})
-    away = dict(zip(names, (centres - sight.ball(names)[0]) / 2, strict=True))
+    back = {name: np.zeros(3) for name in names}
     for join in joins(plan.steps, plan.assembly.done):
         middle, _ = sight.ball(join.moving)
-        back = (join.step.path[0].apply(middle) - middle) / 2
-        away |= {name: away[name] + back for name in join.moving}
-    return {"centres": centres, "radii": radii, "exploded": np.array(list(away.values()))}
+        own = (join.step.path[0].apply(middle) - middle) / 2
+        # It has to get further than the parts beneath it.
+        touching = (c.parts for c in plan.connections if not join.moving.isdisjoint(c.parts))
+        beneath = (back[name] for pair in touching for name in join.still.intersection(pair))
+        shift = own + max(beneath, key=lambda each: float(each @ own), default=0.0)
+        back |= {name: back[name] + shift for name in join.moving}
+    exploded = (centres - sight.ball(names)[0]) / 2 + list(back.values())
+    return {"centres": centres, "radii": radii, "exploded": exploded}
 
 
 def _json(value: Any) -> str:
@@ -97,7 +102,7 @@ def _static() -> tuple[Template, dict[str, str]]:
     def read(name: str) -> str:
         return (files("zap.report") / "static" / name).read_text(encoding="utf-8")
 
-    colours = "".join(f"--{name}: {colour};" for name, colour in {**COLOURS, "mark": MARK}.items())
+    colours = "".join(f"--{name}: {colour};" for name, colour in [*COLOURS.items(), ("mark", MARK)])
     return Template(read("page.html")), {
         "style": f":root {{ {colours} }}\n{read('style.css')}",
         "library": f"/*\n{read('three/LICENSE')}*/\n{read('three/three.min.js')}",

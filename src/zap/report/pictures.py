@@ -8,7 +8,7 @@ import numpy as np
 from zap.arrays import Floats, cross, frame, norm, unit
 from zap.assembly.assumption import Assumption
 from zap.assembly.model import Mesh
-from zap.assembly.plan import Stance
+from zap.assembly.plan import Stance, Tool
 from zap.report.bench import EYES, axes_for
 from zap.report.items import Item
 from zap.report.outline import Page
@@ -25,14 +25,16 @@ from zap.report.scene import (
     around,
     framing,
     looks_of,
+    tool_props,
 )
 from zap.report.sight import Sight, Sketch
 from zap.report.spread import Move, displacements, spread
-from zap.report.toolbox import tool_props
 from zap.report.viewpoint import ghosts_for
 
 _SMALL = 0.07  # a part's radius as a share of the picture's height, below which it gets a close-up
 _TINY = 0.025  # and a ring
+_REGION = 0.4  # of the whole's picture: new parts that need less get the large one to themselves
+_ARROW = 0.2  # the shortest, as a share of the radius of what is shown
 _SQUARE = Mesh(
     np.array([[-1.0, -1, 0], [1, -1, 0], [1, 1, 0], [-1, 1, 0]]), np.array([[0, 1, 2], [0, 2, 3]])
 )
@@ -50,9 +52,10 @@ def alone(name: str, sight: Sight) -> Picture:
     return Picture(Scene({name: "plain"}), framing(sight.cloud(name), axes))
 
 
-def prop_alone(prop: Prop) -> Picture:
-    camera = framing(prop.mesh.vertices, axes_for(EYES[0], Sketch(prop.mesh).axes))
-    return Picture(Scene({}, props=(prop._replace(matrix=np.eye(4)),)), camera)
+def tool_alone(tool: Tool) -> Picture:
+    props = tool_props(tool)
+    camera = framing(props[0].mesh.vertices, axes_for(EYES[0], Sketch(props[0].mesh).axes))
+    return Picture(Scene({}, props=props), camera)
 
 
 def place(assumption: Assumption, sight: Sight, bench: Floats) -> Picture | None:
@@ -109,6 +112,11 @@ def with_turn(before: Picture, sight: Sight, was: Floats, bench: Floats) -> Pict
     return replace(before, camera=camera, arrows=(camera.project(arc),))
 
 
+def moves_of(page: Page, sight: Sight) -> list[Move]:
+    """As they are drawn with all of the work."""
+    return spread(page.joins, sight, _ARROW * sight.ball([*page.work, *page.added])[1])
+
+
 def operation(
     page: Page,
     moves: Sequence[Move],
@@ -117,26 +125,37 @@ def operation(
     sight: Sight,
     items: Mapping[str, Item],
 ) -> list[Picture]:
-    """The parts on their way in, a close-up if they are small, and the result."""
+    """The parts on their way in, then any overview and close-up, and the result."""
     looks = looks_of(("plain", page.work), ("held", held), ("new", page.added))
     camera = framing(sight.extremes(looks, displacements(moves)), axes)
-    large = _on_the_way(moves, looks, camera, sight, items)
-    tiny = [move for move in moves if move.radius < _TINY * camera.height]
-    rings = [_ring(camera, _middle(move, sight), 1.3 * move.radius) for move in tiny]
-    pictures = [replace(large, rings=tuple(rings))]
-    done = framing(sight.extremes(looks), axes)
+    done, others = framing(sight.extremes(looks), axes), []
+    tight = spread(page.joins, sight, _ARROW * sight.ball(page.added)[1])
+    region = _near(tight, axes, sight, 1.7)
+    if region.height < _REGION * camera.height:
+        ring = _ring(done, region.centre, region.height / 2)
+        others.append(Picture(Scene(looks), done, "Where", rings=(ring,)))
+        moves, camera = tight, region
+        done = framing(sight.extremes(page.added), axes)._replace(height=0.9 * region.height)
     if small := [move for move in moves if move.radius < _SMALL * camera.height]:
-        near, close = _close_up(small, moves, axes, sight)
-        if close.height < 0.7 * camera.height:
-            shown = {n: look for n, look in looks.items() if look != "new"}
-            shown |= looks_of(("new", displacements(near)))
-            pictures.append(
+        near = _stack(small, moves, axes, sight)
+        if (close := _near(near, axes, sight, 1.3)).height < 0.6 * camera.height:
+            absent = displacements(moves).keys() - displacements(near).keys()
+            shown = {name: look for name, look in looks.items() if name not in absent}
+            others.append(
                 replace(_on_the_way(near, shown, close, sight, items), caption="Close-up")
             )
-            placed = sight.extremes(page.added)
-            if (tight := framing(placed, axes, 2.2)).height < 0.7 * done.height:
-                done = tight
-    return [*pictures, _result(page, looks, done, sight)]
+    large = _on_the_way(moves, looks, camera, sight, items)
+    return [large, *others, _result(page, looks, done, sight)]
+
+
+def _near(moves: Sequence[Move], axes: Floats, sight: Sight, margin: float) -> Camera:
+    """With enough round a small part to tell where it is."""
+    moved = displacements(moves)
+    points = [sight.extremes(moved, moved), *(move.arrow for move in moves)]
+    if large := [name for name in moved if sight.parts[name].kind == "other"]:
+        points.append(sight.extremes(large))
+    camera = framing(np.vstack(points), axes, margin)
+    return camera._replace(height=max(camera.height, 9 * min(move.radius for move in moves)))
 
 
 def _on_the_way(
@@ -155,20 +174,20 @@ def _on_the_way(
     parts = [sight.parts[name] for name in sorted(large) if sight.parts[name].kind == "other"]
     outlines = tuple(Prop(part.mesh, part.pose.matrix, "new", ghost=True) for part in parts)
     arrows = tuple(camera.project(move.arrow) for move in moves)
+    tiny = [move for move in moves if move.radius < _TINY * camera.height]
     single = {items[m.join.step.part]: m for m in moves if len(m.join.moving) == 1}
     tags = [_tag(item.letter, move, camera, sight) for item, move in single.items()]
     return Picture(
         Scene(looks, ghosts, moved, outlines),
         camera,
         arrows=arrows,
+        rings=tuple(_ring(camera, _middle(move, sight), 1.3 * move.radius) for move in tiny),
         tags=tuple(_apart(tags)) if len(tags) > 1 else (),
     )
 
 
-def _close_up(
-    small: list[Move], moves: Sequence[Move], axes: Floats, sight: Sight
-) -> tuple[list[Move], Camera]:
-    """Of the small part that is nearest to the viewer, with those that stack up with it."""
+def _stack(small: list[Move], moves: Sequence[Move], axes: Floats, sight: Sight) -> list[Move]:
+    """The small part that is nearest to the viewer, with those that stack up with it."""
     centres = {move: sight.ball(move.join.moving)[0] for move in moves}
     chosen = max(small, key=lambda move: round(centres[move] @ axes[2], 6))
     across = frame(chosen.way)[:2]
@@ -180,10 +199,7 @@ def _close_up(
     own = {name for move in stack for name in move.join.moving}
     absent = {name for move in moves for name in move.join.moving} - own
     joins = [replace(move.join, still=move.join.still - absent) for move in stack]
-    near = spread(joins, sight, 1.4 * chosen.radius)
-    points = np.vstack([sight.extremes(own, displacements(near)), *(move.arrow for move in near)])
-    camera = framing(points, axes, 1.3)
-    return near, camera._replace(height=max(camera.height, 9 * chosen.radius))
+    return spread(joins, sight, 1.4 * chosen.radius)
 
 
 def _result(page: Page, looks: dict[str, Look], camera: Camera, sight: Sight) -> Picture:

@@ -33,7 +33,7 @@ def rejected_by_step(plan: Plan, items: Mapping[str, Item]) -> list[list[Clampin
         if rejection := attempt.rejection:
             likeness = rejection.check, items[rejection.part]
             found[step][attempt.stance][likeness].append(attempt)
-    stances = [step.stance for step in plan.steps] or [None]
+    stances: list[Stance | None] = [step.stance for step in plan.steps]
     return [
         sorted(
             (
@@ -42,7 +42,7 @@ def rejected_by_step(plan: Plan, items: Mapping[str, Item]) -> list[list[Clampin
             ),
             key=lambda each: (not each.own, -each.tried),
         )
-        for clampings, own in zip(found, stances, strict=True)
+        for clampings, own in zip(found, stances or [None], strict=True)
     ]
 
 

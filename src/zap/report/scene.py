@@ -8,7 +8,9 @@ import numpy as np
 
 from zap.arrays import Floats
 from zap.assembly.model import Assembly, Mesh
+from zap.assembly.plan import Tool
 from zap.assembly.pose import IDENTITY, Pose
+from zap.tools.shapes import mesh_of
 
 Look = Literal["plain", "new", "held", "clamped", "wrong", "other", "tool", "table"]
 
@@ -97,6 +99,10 @@ class Picture:
 def looks_of(*entries: tuple[Look, Iterable[str]]) -> dict[str, Look]:
     """Later entries win."""
     return {name: look for look, names in entries for name in names}
+
+
+def tool_props(tool: Tool | None) -> tuple[Prop, ...]:
+    return (Prop(mesh_of(tool), np.eye(4), "tool"),) if tool else ()
 
 
 def framing(points: Floats, axes: Floats, margin: float = 1.16) -> Camera:

@@ -14,9 +14,8 @@ from zap.assembly.plan import Blocked, Grasp, Plan, Rejection, Stance
 from zap.assembly.pose import Pose
 from zap.report.bench import EYES
 from zap.report.instructions import Author, Sheet
-from zap.report.scene import Look, Prop, Scene, looks_of
+from zap.report.scene import Look, Prop, Scene, looks_of, tool_props
 from zap.report.spread import lengthened
-from zap.report.toolbox import tool_props
 
 Ball = tuple[Floats, float]
 _STUCK: tuple[Look, ...] = ("wrong", "other", "new", "held", "clamped")

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -62,7 +63,7 @@ def _straight_way(join: Join, trail: Floats, radius: float) -> Floats | None:
 def _swept(join: Join, centre: Floats) -> Floats:
     path = join.step.path
     points = [path[0].apply(centre)]
-    for start, end in zip(path, path[1:], strict=False):
+    for start, end in pairwise(path):
         if start[3:] != end[3:]:
             points += [start.towards(end, n / 6).apply(centre) for n in range(1, 6)]
         points.append(end.apply(centre))

@@ -8,8 +8,8 @@ from zap.assembly.assumption import alike
 from zap.assembly.plan import Plan, joins
 from zap.report.items import Item, items_of, labelled
 from zap.report.outline import Page, outline, quantities, times
-from zap.report.toolbox import tool_name
 from zap.report.wording import assumed
+from zap.tools.names import name_of
 from zap.words import counted, duration, listing, millimetres
 
 _PAGES, _OVERLAPS, _REASONS = 40, 3, 6  # the most that are printed
@@ -58,7 +58,7 @@ def _page(page: Page, items: Mapping[str, Item]) -> Iterator[str]:
         if was and was.onto != last.onto and was.up != last.up:
             yield f"clamp {items[last.onto].label}"
         return
-    if tools := dict.fromkeys(tool_name(j.step.tool) for j in page.joins if j.step.tool):
+    if tools := dict.fromkeys(name_of(j.step.tool) for j in page.joins if j.step.tool):
         yield listing(list(tools))
     if held := quantities(last.hold, items):
         yield f"hold {listing([times(count, item.label) for item, count in held.items()], 3)}"

@@ -12,7 +12,7 @@ from zap.assembly.plan import Join, Plan
 from zap.report.items import Item
 from zap.report.outline import Page, quantities, times
 from zap.report.spread import Move
-from zap.report.toolbox import tool_name
+from zap.tools.names import name_of
 from zap.words import listing, millimetres
 
 _VERBS = {
@@ -20,7 +20,6 @@ _VERBS = {
     ("washer", ""): "Put on",
     ("screw", ""): "Push in",
     ("pin", ""): "Push in",
-    ("insert", "thread"): "Press in",
 }
 _BY_FIT = {"thread": "Screw in", "press": "Press in", "": "Fit"}
 _REMINDERS = {
@@ -92,6 +91,8 @@ class Wording:
         return Line("do", text)
 
     def _verb(self, join: Join) -> str:
+        if join.step.tool and "soldering" in join.step.tool.kind:
+            return "Melt in"
         fits = {
             each.kind
             for each in self._plan.connections
@@ -107,12 +108,12 @@ class Wording:
         for join in page.joins:
             part, tool = self._parts[join.step.part], join.step.tool
             item = self._items[part.name]
-            using = f" with the {tool_name(tool)}" if tool else ""
+            using = f" with the {name_of(tool)}" if tool else ""
             torque = f" to {part.torque:g} N·m" if part.torque else ""
             if torque or (tool and part.kind in ("screw", "nut")):
                 yield Line("do", f"Tighten {item.label} ({item.letter}){using}{torque}.")
             elif tool:
-                yield Line("do", f"Use the {tool_name(tool)} for {item.label} ({item.letter}).")
+                yield Line("do", f"Use the {name_of(tool)} for {item.label} ({item.letter}).")
 
     def _holds(self, page: Page) -> Iterator[Line]:
         kept = set(page.joins[-1].step.hold)
