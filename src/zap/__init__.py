@@ -13,9 +13,9 @@ if TYPE_CHECKING:
     from zap.assembly.folder import read_plan
     from zap.assembly.plan import Plan, Step
     from zap.check import check_plan
+    from zap.export import export_plan
     from zap.renewal import renew
     from zap.servicing import service
-    from zap.export import export_plan
 
 __all__ = [
     "Cancelled",

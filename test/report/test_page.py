@@ -115,7 +115,7 @@ def shares(page):
     page.evaluate("player.view.draw()")
     picture = Image.open(io.BytesIO(page.locator("#view").screenshot())).convert("HSV")
     hue, saturation, value = np.asarray(picture).astype(int).transpose(2, 0, 1)
-    coloured = (saturation > 28) & (value > 110)
+    coloured = (saturation > 28) & (value > 150)  # darker pixels are ink
     return {look: ((abs(hue - at) < 8) & coloured).mean() for look, at in HUES.items()}
 
 

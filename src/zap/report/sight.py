@@ -53,7 +53,8 @@ class Sketch:
         """Spread over the surface by area."""
         shares = np.cumsum(self.coarse.areas)
         chosen = np.searchsorted(shares, (np.arange(SAMPLES) + 0.5) / SAMPLES * shares[-1])
-        return self.coarse.centres.take(chosen, axis=0)
+        samples: Floats = self.coarse.centres[chosen]
+        return samples
 
 
 class Sight:
