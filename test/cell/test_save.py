@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import asdict, replace
+from pathlib import Path
 
 import pytest
 import yaml
@@ -64,6 +65,17 @@ def test_comments_layout_and_encoding_stay(tmp_path, encoding, newline):
 def test_any_way_of_writing_yaml_takes_the_values(tmp_path, text):
     (tmp_path / "cell.yaml").write_text(text)
     saved(tmp_path / "cell.yaml")
+
+
+def test_a_record_can_be_taken_back_and_the_arms_own_numbers_stay_as_written(tmp_path):
+    file = tmp_path / "cell.yaml"
+    kinematics = Path(__file__).with_name("ur5e_calibration.yaml").read_text()
+    file.write_text(TEXT + kinematics)
+    saved(file)
+    old = load_cell(file)
+    save_cell(file, old, replace(old, calibration=Calibration(None, RECORD)), file)
+    assert load_cell(file).calibration == Calibration(None, RECORD)
+    assert kinematics in file.read_text()
 
 
 def test_json_stays_json(tmp_path):

@@ -50,7 +50,7 @@ def inline(value: Any) -> Any:
     elif isinstance(value, str):
         return DoubleQuotedScalarString(value)
     else:
-        return json.dumps(value).removesuffix(".0")
+        return None if value is None else json.dumps(value).removesuffix(".0")
     node.fa.set_flow_style()
     return node
 
