@@ -24,7 +24,8 @@ def cheapest(ida: Ida, fastened: bool, conditional: bool) -> None:
     """The quickest work that the budgets can find.
 
     Where parts are `fastened`, what is sensible shows only in the order as a whole, so a draft
-    comes first. A plan that is `conditional` anyway may assume joints to leave no hold open.
+    comes first. A kit with no fasteners that is not `conditional` gets no joints: its holds are
+    its own. A plan that is conditional anyway may assume them also to leave no hold open.
     """
     for _ in range(_ROUNDS):
         if fastened:
@@ -32,7 +33,8 @@ def cheapest(ida: Ida, fastened: bool, conditional: bool) -> None:
         if not (fastened and ida.best and (conditional or not ida.best.cost.unstable)):
             _step_by_step(ida, drafted=fastened)
         best = ida.best
-        if fastened and best and (best.cost.unstable or (conditional and best.steps[-1].hold)):
+        untidy = best and (best.cost.unstable or (conditional and fastened and best.steps[-1].hold))
+        if untidy and (fastened or conditional):
             ida.draft(assume=True)
         if ida.confirm() or (fastened and ida.best and not ida.best.cost.unstable):
             return

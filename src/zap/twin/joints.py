@@ -5,6 +5,8 @@ from dataclasses import replace
 from zap.assembly.assumption import Assumption
 from zap.assembly.operations import operations_of, overheld, with_joints
 from zap.assembly.plan import Step
+from zap.bitsets import members
+from zap.stability.seats import Seat
 from zap.twin.draft import Draft
 from zap.twin.model import Build
 from zap.twin.staging import Staging
@@ -36,6 +38,7 @@ class _Joints:
 
     def __init__(self, build: Build, query: Query, draft: Draft) -> None:
         self._build, self._query, self._draft, self._model = build, query, draft, build.model
+        self._placed = {i: k for k, piece in enumerate(draft.order) for i in members(piece)}
 
     def trouble(self, steps: tuple[Step, ...], assumed: Assumed) -> tuple[set[str], set[str]]:
         """The parts that are too many to hold, and those that are still held at the end."""
@@ -46,16 +49,13 @@ class _Joints:
 
     def wanted(self, steps: tuple[Step, ...], assumed: Assumed, evident: bool) -> Assumed:
         """A joint on weaker evidence is assumed only where the level depends on it."""
-        solids, seats = self._model.solids, self._model.seats
         excess, left = self.trouble(steps, assumed)
-        names = (excess | left if evident else excess) - {each.parts[0] for each in assumed}
-        parts = (
-            part
-            for name in sorted(names)
-            for part in self._seated(solids.index[name], evident)[:1]
-            if solids.names[part] not in {each.parts[0] for each in assumed}
-        )
-        return tuple(seats.joint(p, seat) for p in dict.fromkeys(parts) if (seat := seats.of(p)))
+        held, found = self._model.solids.mask(excess | left if evident else excess), assumed
+        for part in sorted(members(held), key=self._placed.__getitem__):
+            seat = self._seat(part, found)
+            if seat and (seat.evident or not evident):
+                found += (self._model.seats.joint(seat),)
+        return found[len(assumed) :]
 
     def staged(self, assumed: Assumed) -> tuple[Step, ...]:
         route = Staging(self._build, self._with(assumed), *self._draft[:2]).best()
@@ -74,21 +74,18 @@ class _Joints:
 
     def _doubt(self, joint: Assumption) -> tuple[bool, bool]:
         solids = self._model.solids
-        seat = self._model.seats.of(solids.index[joint.parts[0]])
-        return not (seat and seat.evident), solids.assembly.part(joint.parts[0]).kind == "washer"
+        seat = self._model.seats.between(*(solids.index[name] for name in joint.parts))
+        return not seat.evident, solids.assembly.parts[seat.part].kind == "washer"
 
-    def _seated(self, part: int, evident: bool) -> list[int]:
-        """The members of the part's body that have a seat outside it."""
-        model, parts = self._model, self._build.group.parts
-        body = model.bonds.attached(1 << part, parts)
-        if body >> self._draft.base & 1:
-            body = 1 << part  # it is held only until it is fastened
-        seats = {each: model.seats.of(each) for each in model.solids.largest(body)}
-        return [
-            each
-            for each, seat in seats.items()
-            if seat and (parts & ~body) >> seat.host & 1 and (seat.evident or not evident)
-        ]
+    def _seat(self, part: int, assumed: Assumed) -> Seat | None:
+        """The best that would join the part's body to what is there when it goes in."""
+        model, placed = self._model, self._placed[part]
+        work = sum(self._draft.order[: max(placed, 1) + 1])
+        body = model.bonds.attached(1 << part, work, model.links(self._with(assumed).joints))
+        hosts = work & ~body & ~model.solids.of_kind("screw", "washer") or work & ~body
+        seats = (model.seats.between(i, j) for i, j, _ in model.graph.between(body, hosts))
+        fixed = body >> self._draft.base & 1
+        return None if fixed else min(seats, key=lambda seat: seat.doubt, default=None)
 
     def _weighed(self, steps: tuple[Step, ...], assumed: Assumed) -> tuple[Step, ...]:
         query, order, weighed = self._with(assumed), self._draft.order, []

@@ -1,0 +1,134 @@
+"""Plans as their assembler would want them. In millimetres."""
+
+import numpy as np
+import pytest
+from hardware import hexagon, insert, nut, screw, washer
+from shapes import assemble, box, order, rod, solve
+
+from zap.assembly.estimate import operation_seconds
+from zap.assembly.plan import joins
+from zap.assembly.rules import Rules
+from zap.product.kinds import recognised
+from zap.search.shuffled import RandomProposer
+
+CIRCLE = [(30 * np.cos(a), 30 * np.sin(a), 0) for a in np.arange(6) * np.pi / 3]
+
+
+BOLT, NUT = screw(5, 22, "hex").translate((0, 0, 8)), nut(5).translate((0, 0, -12))
+
+
+def drilled(solid, places, radius, z0=-99, z1=99):
+    for place in places:
+        solid -= rod(radius, z0, z1).translate(place)
+    return solid
+
+
+def product(solids, **settings):
+    return recognised(assemble(solids, **settings))
+
+
+def coupling():
+    solids = {
+        "lower": drilled(rod(42, -8, 0) + rod(15, -40, -8), CIRCLE, 2.75),
+        "upper": drilled(rod(42, 0, 8) + rod(15, 8, 38), CIRCLE, 2.75),
+    }
+    for k, place in enumerate(CIRCLE):
+        solids[f"bolt{k}"] = BOLT.translate(place)
+        solids[f"nut{k}"] = NUT.translate(place)
+    return solids
+
+
+def test_a_flange_is_bolted_crosswise_with_each_nut_at_its_bolt():
+    plan = solve(product(coupling()), RandomProposer(3))
+    assert (plan.status, plan.level, plan.steps[-1].hold) == ("planned", "stable", ())
+    holes = [int(name[-1]) for name in order(plan)[1:]]
+    assert holes[::2] == holes[1::2]
+    assert all((a - b) % 6 in (2, 3, 4) for a, b in zip(holes[::2], holes[2::2], strict=False))
+    assert not any(join.turn for join in joins(plan.steps))
+    assert plan.operations[-1].title.count("6 × ") == 2
+    assert [i for each in plan.operations for i in each.steps] == list(range(len(plan.steps)))
+    assert sum(operation_seconds(plan)) == pytest.approx(plan.estimate)
+    assert next(c.holds for c in plan.connections if {*c.parts} == {"lower", "upper"})
+
+
+def test_a_bracket_is_held_only_until_its_screw_is_tight():
+    """It hangs on a wall, under a washer."""
+    along_x = {"wall": drilled(box(-60, 60, -60, 60, -12, 0), [(0, 0, 0)], 2.1)}
+    along_x["bracket"] = drilled(box(-10, 10, -10, 10, 0, 4), [(0, 0, 0)], 3.4)
+    along_x["washer"] = washer(5).translate((0, 0, 4))
+    along_x["screw"] = screw(5, 12).translate((0, 0, 4.9))
+    plan = solve(product(along_x, base="wall", up=(1, 0, 0)))
+    assert (plan.status, plan.level) == ("planned", "stable")
+    assert [len(step.hold) for step in plan.steps] == [1, 2, 0]
+    assert [each.title for each in plan.operations] == [
+        "bracket with M5×12 socket screw and M5 washer"
+    ]
+    assert "screws into wall from the side" in plan.steps[-1].rationale
+
+
+def lidded():
+    """Two covers, one on each side of a frame, so that the work must be turned."""
+    top, bottom = [(-30, 0, 0), (30, 0, 0)], [(0, -30, 0), (0, 30, 0)]
+    solids = {"frame": drilled(box(-60, 60, -60, 60, -20, 0), top + bottom, 2.1)}
+    for side, places, flip in (("top", top, 0), ("bottom", bottom, 180)):
+        cover = {side: drilled(box(-40, 40, -40, 40, 0, 4), places, 2.75)}
+        for k, place in enumerate(places):
+            cover[f"{side}{k}"] = screw(5, 12).translate(np.add(place, (0, 0, 4)))
+        for name, solid in cover.items():
+            solids[name] = solid.rotate((0, flip, 0)).translate((0, 0, -20 * bool(flip)))
+    return solids
+
+
+def test_a_part_is_fastened_before_the_next_is_placed():
+    plan = solve(product(lidded()), RandomProposer(1))
+    assert plan.steps[0].onto == "frame"
+    assert [name.rstrip("01") for name in order(plan)] in (
+        ["top"] * 3 + ["bottom"] * 3,
+        ["bottom"] * 3 + ["top"] * 3,
+    )
+    assert (plan.level, plan.steps[-1].hold) == ("stable", ())
+
+
+def test_inserts_go_into_a_cover_on_the_bench():
+    places = [(-15, 0, 0), (15, 0, 0)]
+    solids = {
+        "frame": drilled(box(-60, 60, -60, 60, -10, 0), places, 1.7),
+        "cover": drilled(box(-25, 25, -10, 10, -20, -10), places, 2.2, -14.8),
+    }
+    for k, place in enumerate(places):
+        solids[f"insert{k}"] = insert(3).translate(np.add(place, (0, 0, -14.8)))
+        solids[f"screw{k}"] = screw(3, 14).translate(place)
+    plan = solve(product(solids))
+    assert [(step.part.rstrip("01"), step.onto) for step in plan.steps] == [
+        *[("insert", "cover")] * 2,
+        ("cover", "frame"),
+        *[("screw", "frame")] * 2,
+    ]
+
+
+@pytest.mark.parametrize("base", [None, "top"])
+def test_the_users_subassembly_is_built_on_its_own_first(base):
+    tower = {name: box(0, 40 - k, 0, 40, 10 * k, 10 * k + 10) for k, name in enumerate("abc")}
+    tower["top"] = box(0, 30, 0, 30, 30, 40)
+    plan = solve(assemble(tower, base=base, rules=Rules(subassemblies=(("c", "top"),))))
+    assert plan.status == "planned"
+    assert {plan.steps[0].part, plan.steps[0].onto} == {"c", "top"}
+
+
+def pocketed(sides):
+    """A block with a foot and three nuts in snug pockets on each of some faces."""
+    block, solids = box(-30, 30, -30, 30, -30, 30), {}
+    for turn in [(0, 0, 0), (180, 0, 0), (90, 0, 0), (-90, 0, 0), (0, 90, 0), (0, -90, 0)][:sides]:
+        block += box(-3, 3, 20, 26, 0, 40).rotate(turn)
+        for x in (-15, 0, 15):
+            block -= hexagon(8.1, 29, 31).translate((x, 0, 0)).rotate(turn)
+            solids[f"nut{len(solids)}"] = nut(5).translate((x, 0, 29)).rotate(turn)
+    return {"block": block, **solids}
+
+
+def test_a_joint_is_assumed_only_where_the_level_depends_on_it():
+    assert solve(product(pocketed(1))).assumptions == ()
+    plan = solve(product(pocketed(6)))
+    assert (plan.status, plan.level, plan.steps[-1].hold) == ("conditional", "stable", ())
+    assert len(plan.assumptions) == 3
+    assert all(a.kind == "joint" and "0.1 mm of play" in a.reason for a in plan.assumptions)
