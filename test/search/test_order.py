@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from hardware import hexagon, insert, nut, screw, washer
+from hardware import insert, nut, screw, washer
 from shapes import assemble, box, order, rod, solve
 
 from zap.assembly.estimate import operation_seconds
@@ -115,20 +115,24 @@ def test_the_users_subassembly_is_built_on_its_own_first(base):
     assert {plan.steps[0].part, plan.steps[0].onto} == {"c", "top"}
 
 
-def pocketed(sides):
-    """A block with a foot and three nuts in snug pockets on each of some faces."""
-    block, solids = box(-30, 30, -30, 30, -30, 30), {}
-    for turn in [(0, 0, 0), (180, 0, 0), (90, 0, 0), (-90, 0, 0), (0, 90, 0), (0, -90, 0)][:sides]:
-        block += box(-3, 3, 20, 26, 0, 40).rotate(turn)
-        for x in (-15, 0, 15):
-            block -= hexagon(8.1, 29, 31).translate((x, 0, 0)).rotate(turn)
-            solids[f"nut{len(solids)}"] = nut(5).translate((x, 0, 29)).rotate(turn)
-    return {"block": block, **solids}
+@pytest.mark.parametrize(("magnets", "joints"), [(2, 0), (3, 3)])
+def test_joints_are_assumed_only_if_the_level_depends_on_them(magnets, joints):
+    """On a wall. Two parts may be held, but not three."""
+    solids = {"wall": drilled(box(-60, 60, -60, 60, -12, 0), [(0, 0, 0)], 2.1)}
+    solids["screw"] = screw(5, 10)
+    solids |= {f"magnet{k}": box(20, 30, 15 * k, 15 * k + 9, 0, 3) for k in range(magnets)}
+    plan = solve(product(solids, base="wall", up=(1, 0, 0)))
+    assert (plan.status, plan.level) == ("conditional" if joints else "planned", "stable")
+    assert [(a.kind, a.parts[1], a.by) for a in plan.assumptions] == [
+        ("joint", "wall", "name")
+    ] * joints
+    assert len(plan.steps[-1].hold) == magnets - joints
 
 
-def test_a_joint_is_assumed_only_where_the_level_depends_on_it():
-    assert solve(product(pocketed(1))).assumptions == ()
-    plan = solve(product(pocketed(6)))
-    assert (plan.status, plan.level, plan.steps[-1].hold) == ("conditional", "stable", ())
-    assert len(plan.assumptions) == 3
-    assert all(a.kind == "joint" and "0.1 mm of play" in a.reason for a in plan.assumptions)
+def test_a_nut_goes_on_from_below_with_the_work_on_its_base():
+    """It comes in beneath the flange, and then up the bolt."""
+    solids = {k: v for k, v in coupling().items() if k in ("lower", "upper", "bolt0", "nut0")}
+    plan = solve(product(solids, base="lower", up=(0, 0, 1)))
+    assert order(plan) == ["upper", "bolt0", "nut0"]
+    assert [len(step.path) for step in plan.steps] == [2, 2, 3]
+    assert not any(step.hold for step in plan.steps)

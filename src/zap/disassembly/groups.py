@@ -167,6 +167,7 @@ class _Bench:
         alone = [body for body in bodies if body.bit_count() == 1 or body in self._given]
         laden = [self._laden(body, bodies, present) for body in bodies if body & ~self._hardware]
         whole = [body for body in (*laden, *bodies) if body not in alone and self._may_join(body)]
+        whole = [body for body in whole if not self._is_idle(body)]
         # What is never fastened is better filled on the bench than held in the work meanwhile.
         early = [body for body in whole if not body & ~self._never_fastened]
         early.sort(key=int.bit_count, reverse=True)
@@ -174,6 +175,10 @@ class _Bench:
 
     def effort(self, piece: int, rest: int, way: int) -> float | None:
         return 0.0 if any(self._blocking.free(piece, rest, self._blocking.motions(piece))) else None
+
+    def _is_idle(self, body: int) -> bool:
+        """One part with nothing but its screws gains nothing on the bench."""
+        return (body & ~self._blocking.solids.of_kind("screw", "washer")).bit_count() == 1
 
     def _may_join(self, body: int) -> bool:
         return bool(body & ~self._hardware) and not body & self._ruled

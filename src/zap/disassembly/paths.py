@@ -13,6 +13,7 @@ from zap.disassembly.blocking import Blocking
 from zap.geometry.motion import Motion
 
 _ARC_STEP = 0.05  # radians between the poses at which a curved leg's height is taken
+_SPIN = 0.3  # legs for each radian
 _SQUARE = 0.9999  # the cosine within which a direction is along one of the main axes
 
 
@@ -33,7 +34,8 @@ class Paths:
             exits = np.array([motion.exit for motion in motions])
             own = self._solids[self._solids.largest(moving)[0]].box.axes
             square = np.abs(exits @ np.concatenate([self._blocking.axes, own]).T).max(axis=1)
-            curved = [bool(motion.legs) for motion in motions]
+            # Of those with legs, no more spin and no more legs than it takes.
+            curved = [len(motion.legs) + _SPIN * motion.angle for motion in motions]
             order = np.lexsort((-np.round(exits @ up, 1), square < _SQUARE, curved))
             self._ordered[moving, up] = [motions[index] for index in order]
         return self._ordered[moving, up]
@@ -51,7 +53,22 @@ class Paths:
             motions = sorted(motions, key=lambda m: float(np.mean(normals @ m.direction)) < 0.9)
         if self._blocking.graph.screws(moving, still):
             motions = sorted(motions, key=lambda m: not m.angle)
-        return (m for m in motions if self.clears(moving, still, m, up, table))
+        clear = (m for m in motions if self.clears(moving, still, m, up, table))
+        return (self._shortened(moving, still, motion, up, table) for motion in clear)
+
+    def _shortened(
+        self, moving: int, still: int, motion: Motion, up: Vector, table: float
+    ) -> Motion:
+        """Without the legs that only parts which are not there yet would call for."""
+        if not motion.legs or self._blocking.graph.screws(moving, still):
+            return motion
+        if self._blocking.blocker(moving, still, motion):
+            return motion
+        for index in reversed(range(len(motion.legs))):
+            fewer = Motion(motion.exit, motion.legs[:index] + motion.legs[index + 1 :])
+            if self.clears(moving, still, fewer, up, table):
+                motion = motion if self._blocking.blocker(moving, still, fewer) else fewer
+        return motion
 
     def clears(self, moving: int, still: int, motion: Motion, up: Vector, table: float) -> bool:
         floor = table - 0.05 * self._solids.tolerance

@@ -17,7 +17,7 @@ _EXHAUSTIVE = Policy((Tier(None, False), Tier(None, True)), dead_ends=None)
 _GREEDY = replace(_TURNED, dead_ends=0, look_ahead=False)
 
 _ROUNDS = 2  # once the simulation has overruled the statics, it is part of every verdict
-_EFFORT = 500  # per stage, as `Ida.spent` counts it, and a little more for each piece
+_EFFORT = 200  # per stage, as `Ida.spent` counts it, and a little more for each piece
 
 
 def cheapest(ida: Ida, fastened: bool, conditional: bool) -> None:

@@ -24,12 +24,13 @@ class Seat(NamedTuple):
     host: int
     play: float | None  # between two opposite walls, if the host has them
     named: bool  # the part's name says that it sticks
+    screw: bool
     holes: int  # of the part, that are in line with the host's
     touch: int  # contact points
 
     @property
     def evident(self) -> bool:
-        return self.play is not None or self.named or self.holes > 1
+        return self.play is not None or self.named or self.screw or self.holes > 1
 
     @property
     def doubt(self) -> tuple[bool, int, float, int]:
@@ -45,8 +46,8 @@ class Seats:
 
     def joint(self, seat: Seat) -> Assumption:
         names = own, host = self._solids.names[seat.part], self._solids.names[seat.host]
-        if self._solids.assembly.parts[seat.part].kind == "screw":
-            evidence = f"{own} goes through {host} into no thread that is drawn"
+        if seat.screw:
+            evidence = f"{own} goes through {host}, and nothing is drawn that it tightens against"
         elif seat.holes > 1:
             evidence = f"{own} and {host} have {seat.holes} holes in line, as if for screws"
         elif seat.play is not None:
@@ -73,7 +74,8 @@ class Seats:
         named = bool(_STICKS.search(self._solids.names[part]))
         holes = 0 if self._hardware >> part & 1 else self._holes_in_line(part, host)
         touch = len(self._graph.points(1 << part, 1 << host))
-        return Seat(part, host, self._play(part, host), named, holes, touch)
+        screw = self._solids.assembly.parts[part].kind == "screw"
+        return Seat(part, host, self._play(part, host), named, screw, holes, touch)
 
     def _holes_in_line(self, part: int, host: int) -> int:
         """Those that meet end to end."""

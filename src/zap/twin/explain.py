@@ -5,7 +5,7 @@ from typing import get_args
 
 import numpy as np
 
-from zap.arrays import Vector, as_vector
+from zap.arrays import Floats, Vector, as_vector, unit
 from zap.assembly.plan import Blocked, ConnectionKind, Rejection, Stance
 from zap.bitsets import around, members, singles
 from zap.disassembly.blocking import Blocking
@@ -117,8 +117,9 @@ class Explainer:
         thread, press, side = by_kind["thread"], by_kind["press"], _side(motion, up)
         partners = around(piece, self._blocking.graph.neighbours) & work
         screw = not piece & ~self._solids.of_kind("screw")
+        small = not piece & ~self._solids.of_kind("nut", "washer")
         spins = any(math.hypot(*leg[3:]) >= math.pi for leg in motion.legs)
-        if motion.legs and not spins:
+        if motion.legs and not spins and not (thread or (len(motion.legs) == 1 and small)):
             turning = ", turning on the way," if motion.angle else ""
             return (
                 f"goes in by {len(motion.legs) + 1} moves{turning} to join {self._called(partners)}"
@@ -148,12 +149,17 @@ class Explainer:
 
 
 def _side(motion: Motion, up: Vector) -> str:
-    rise = float(motion.direction @ up)
+    rise = float(_last_move(motion) @ up)
     return "from above" if rise > 0.7 else "from below" if rise < -0.7 else "from the side"
 
 
+def _last_move(motion: Motion) -> Floats:
+    """The way out, at the assembled place."""
+    return unit(motion.stops[1].position) if motion.legs and not motion.angle else motion.direction
+
+
 def _manner(motion: Motion, up: Vector) -> str:
-    rise = float(motion.direction @ up)
+    rise = float(_last_move(motion) @ up)
     if abs(rise) > 0.99:
         return "goes straight down" if rise > 0 else "goes straight up"
     return "slides in from the side" if abs(rise) < 0.1 else "goes in at a slant"

@@ -10,6 +10,7 @@ from zap.assembly.plan import Blocked, Rejection, Step
 from zap.bitsets import components
 from zap.deadline import Deadline
 from zap.disassembly.groups import Divider
+from zap.disassembly.unthreading import learn_unthreading
 from zap.product.liaisons import LiaisonGraph
 from zap.steering.conflicts import settle
 from zap.tools.assumptions import assumptions_of, equipped
@@ -96,6 +97,7 @@ class Twin:
         handling = self._handling(blocking.solids.assembly) if self._handling else None
         if blocked:
             return Model(blocking, handling), blocked
+        learn_unthreading(blocking)
         toolbox = equipped(blocking, starts := _starts(blocking.graph))
         rules = settle(blocking := toolbox.restrict(blocking), starts)
         return Model(rules.restrict(blocking), handling, rules, toolbox), rules.blocked
