@@ -1,6 +1,6 @@
 """Serve SmolVLM on loopback, and plan an example with it and with the proposers that need no model.
 
-The first run installs the server in a virtual environment of its own and downloads 1 GB of weights.
+The first run installs the server in a virtual environment of its own and downloads 0.5 GB of weights.
 With --bench, the model is scored instead: the other arguments go to `zap bench`.
 """
 
@@ -16,7 +16,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-MODEL = "HuggingFaceTB/SmolVLM-500M-Instruct"
+MODEL = "HuggingFaceTB/SmolVLM-256M-Instruct"
 PACKAGES = ["torch==2.13.0", "transformers==5.27.1", "llguidance==1.9.1", "pillow", "num2words"]
 ZAP = Path(sys.executable).with_name("zap")
 

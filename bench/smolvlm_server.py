@@ -17,7 +17,7 @@ from PIL import Image
 from transformers import AutoModelForImageTextToText, AutoProcessor, DynamicCache
 
 # A small model does not know when to stop.
-LONGEST_TEXT, LONGEST_LIST = 40, 4
+LONGEST_TEXT, LONGEST_LIST = 30, 3
 
 
 class Model:

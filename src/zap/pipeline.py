@@ -100,8 +100,9 @@ def run(
     listener.on_problem(problem)
 
     def checked(plan: Plan) -> Plan:
+        plan = inferred.assuming(plan) if inferred else plan
         plan = accepting(plan, plan.assumptions if options.accept else ())
-        plan = with_saved(plan, reading.accepted, assembly)
+        plan = with_saved(plan, reading.accepted, reading.kit.assembly if inferred else assembly)
         if plan.complete:
             listener.on_phase(Phase.CHECKING)
         return confirmed(plan, deadline, cell)

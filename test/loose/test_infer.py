@@ -10,7 +10,7 @@ from zap.assembly.read.kit import Kit
 from zap.bench.recovery import GroundTruth, thrown
 from zap.deadline import Deadline
 from zap.examples import example
-from zap.loose.infer import Unplaceable, infer
+from zap.loose.infer import infer
 from zap.options import Options
 
 
@@ -92,7 +92,6 @@ def test_a_board_in_an_open_groove_may_slide():
 
 def test_a_plain_board_gets_no_invented_place():
     kit = assemble(pegboard([20]) | {"shelf": box(0, 70, 0, 50, -7, 0)})
-    with pytest.raises(Unplaceable) as raised:
-        infer(Kit(kit), Options(), Deadline())
-    assert raised.value.blocked.parts == ("shelf",)
-    assert "Cannot tell where shelf goes" in raised.value.blocked.reason
+    inference, (best, *_) = infer(Kit(kit), Options(), Deadline())
+    assert best.assembly.names == ("board", "peg")
+    assert "Cannot tell where shelf goes" in inference.doubts[0]

@@ -1,7 +1,7 @@
 """`zap bench --loose`: throw an assembly's parts about, and see whether they are put back."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations, permutations
 from pathlib import Path
@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from zap.arrays import Floats
 from zap.assembly.inference import Choice
 from zap.assembly.model import Assembly, Mesh, Part
 from zap.assembly.pose import Pose
@@ -18,9 +19,11 @@ from zap.bench.run import BenchSettings
 from zap.deadline import Deadline
 from zap.loose.compare import SAME, Posed, same
 from zap.loose.glb import to_glb
-from zap.loose.piece import meeting, pieces_of
-from zap.loose.ports import inverse
+from zap.loose.piece import Piece, meeting, pieces_of
+from zap.loose.ports import inverse, moved
+from zap.words import counted
 
+_LETTERING = 0.003  # metres deep, at most
 HEADER = (
     f"| {'Assembly':32} | Parts | Rank | Up to turns | {'Said to be':21} | Joints "
     "|  CPU s | Remark\n"
@@ -36,7 +39,7 @@ class Recovery:
     parts: int
     claim: str  # "unambiguous", "unambiguous but turns", "ambiguous", or why there is no answer
     rank: int = 0
-    rank_up_to_turns: int = 0  # not counting the angles that the answer declares to be free
+    rank_up_to_turns: int = 0  # not counting lettering, or angles that the answer says are free
     joints_right: int = 0
     joints: int = 0
     seconds: float = 0.0
@@ -82,6 +85,8 @@ def recover(case: Case, settings: BenchSettings) -> Recovery:
     row = replace(row, joints=len(judge.joints))
     if not inference or not inference.choices:
         return replace(row, remark=result.blocked.reason[:70] if result.blocked else "")
+    if omitted := [name for name in kit.names if name not in result.assembly.names]:
+        return replace(row, claim="partial", remark=f"No place for {counted(len(omitted), 'part')}")
     choices = sorted(
         inference.choices, key=lambda c: c is not inference.choices[inference.chosen - 1]
     )
@@ -91,7 +96,7 @@ def recover(case: Case, settings: BenchSettings) -> Recovery:
         row,
         claim="ambiguous" if inference.ambiguous else sure,
         rank=judge.rank([[part._replace(axis=None) for part in each] for each in answers]),
-        rank_up_to_turns=judge.rank(answers),
+        rank_up_to_turns=judge.rank_up_to_lettering(answers),
         joints_right=judge.joints_in([part._replace(axis=None) for part in answers[0]]),
         remark=" ".join(inference.doubts)[:70],
     )
@@ -130,6 +135,26 @@ class GroundTruth:
         right = (n for n, each in enumerate(answers, 1) if same(each, self._truth, self._tolerance))
         return next(right, 0)
 
+    def rank_up_to_lettering(self, answers: Sequence[Sequence[Posed]]) -> int:
+        """Parts that differ only by what is engraved on them count as identical."""
+        pieces = list(dict.fromkeys(self._pieces.values()))
+        twins = {piece: next(_twins(piece, pieces)) for piece in pieces}
+        lettered = {twin for piece, (twin, _) in twins.items() if twin is not piece}
+
+        def plain(parts: Sequence[Posed]) -> list[Posed]:
+            found = []
+            for part in parts:
+                twin, turn = twins[part.piece]
+                axis = None if part.axis is None else part.axis @ turn[:3, :3]
+                found.append(Posed(twin, part.pose @ turn, axis, _LETTERING * (twin in lettered)))
+            return found
+
+        truth = plain(self._truth)
+        right = (
+            n for n, each in enumerate(answers, 1) if same(plain(each), truth, self._tolerance)
+        )
+        return next(right, 0)
+
     def joints_in(self, answer: Sequence[Posed]) -> int:
         """How many touching pairs the answer has at their true relative pose."""
         pairs, right = list(permutations(answer, 2)), 0
@@ -145,13 +170,26 @@ class GroundTruth:
         return Posed(piece, pose.matrix @ inverse(piece.frames[name]))
 
 
+def _twins(piece: Piece, pieces: Sequence[Piece]) -> Iterator[tuple[Piece, Floats]]:
+    """Pieces of its shape, itself too, each with the turn that takes it onto this one."""
+    for other in pieces:
+        if other is piece:
+            yield piece, np.eye(4)
+        elif np.allclose(other.half, piece.half, rtol=0.01):
+            for rotation in Rotation.create_group("O"):
+                turn = Pose(0, 0, 0, *rotation.as_quat()).matrix
+                ways = (piece, turn, other), (other, inverse(turn), piece)
+                if all(a.covers(moved(t, b.landmarks), _LETTERING) for a, t, b in ways):
+                    yield other, turn
+
+
 def totals(rows: Sequence[Recovery]) -> str:
     lines = [
         f"{title}: {sum(n == 1 for n in ranks)}/{len(rows)} by the first answer, "
         f"{sum(1 <= n <= 3 for n in ranks)}/{len(rows)} by the first three."
         for title, ranks in (
             ("Recovered", [row.rank for row in rows]),
-            ("Up to free turns", [row.rank_up_to_turns for row in rows]),
+            ("Up to lettering and free turns", [row.rank_up_to_turns for row in rows]),
         )
     ]
     right, joints = sum(row.joints_right for row in rows), sum(row.joints for row in rows)

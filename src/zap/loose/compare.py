@@ -17,6 +17,7 @@ class Posed(NamedTuple):
     piece: Piece
     pose: Floats
     axis: Floats | None = None  # of the piece, if its angle about that does not count
+    lettering: float = 0.0  # by so much more its surface may differ
 
     @property
     def centre(self) -> Floats:
@@ -50,7 +51,8 @@ def _near(a: Posed, b: Posed, tolerance: float) -> bool:
     if a.axis is not None:
         tilt = norm(pose[:3, :3] @ piece.symmetry.rotations @ a.axis - a.axis).min()
         return bool(offset + tilt * norm(piece.half) <= tolerance)
-    return all(piece.covers(moved(p, piece.landmarks), tolerance) for p in (pose, inverse(pose)))
+    reach = tolerance + a.lettering
+    return all(piece.covers(moved(p, piece.landmarks), reach) for p in (pose, inverse(pose)))
 
 
 def pairings(

@@ -1,5 +1,6 @@
 """Which features of two pieces suit each other, and how well a relative pose uses them."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
 from typing import NamedTuple
@@ -8,7 +9,17 @@ import numpy as np
 
 from zap.arrays import Floats, Ints, dot, norm
 from zap.loose.piece import Piece, meeting
-from zap.loose.ports import COMPASS, Port, clearance, fitting_turns, inverse, moved, tongues, turn
+from zap.loose.ports import (
+    COMPASS,
+    Port,
+    clearance,
+    fitting_turns,
+    inverse,
+    moved,
+    snug,
+    tongues,
+    turn,
+)
 
 # A shaft that fills its hole exactly scores 1. The others are measured against that.
 ALIGNED_HOLES = 0.15
@@ -18,6 +29,8 @@ COUNTED = 0.3  # more, for one of several alike holes when the kit has as many o
 FLUSH = 0.5  # if two parts that share a hole pattern have the same outline all round
 SUNK = 0.3  # a cone in a cone, such as a countersunk head
 OFF_TIP = 0.3  # less, for a nut at the far end from the tip of its bolt
+BITTEN = 0.9  # times, for a hole smaller than its screw: it may be a thinner one's clearance hole
+BUTTED = 0.1  # two faces of one size
 CONTACT = 1.5  # if the whole surface of the smaller part were touched
 NOISE = 0.047  # scores that differ by less may do so only by sampling
 
@@ -31,7 +44,7 @@ class Engagement(NamedTuple):
 
     frame: Floats
     round: bool  # so that they can also turn
-    filled: bool  # False for two holes in line
+    filled: bool  # False for two holes in line, and for two faces
     depth: float = 0.0  # of a shaft or tenon in its opening
 
 
@@ -51,14 +64,17 @@ APART = PairScore()
 class Coupling:
     """The second piece, placed in the frame of the first."""
 
-    def __init__(self, first: Piece, second: Piece) -> None:
+    def __init__(self, first: Piece, second: Piece, shanks: Sequence[Port] = ()) -> None:
+        """`shanks` are those of the kit's screws that go in smaller holes."""
         self.first, self.second = first, second
         self.slack = min(first.slack, second.slack)
         pairs = list(product(first.prisms, second.prisms))
         self.plugs = [
             (a, b) for a, b in pairs if any(fitting_turns(a, end, self.slack) for end in b.ends)
         ]
-        self.holes = [(a, b) for a, b in pairs if _alike_holes(a, b)]
+        self.holes = [(a, b) for a, b in pairs if _alike_holes(a, b, shanks)]
+        flats = product(first.flats, second.flats) if first.stray or second.stray else ()
+        self.faces = [(a, b) for a, b in flats if a.is_like(b, 2 * self.slack)]
         self._slots = [self._slots_for(first, second), self._slots_for(second, first)]
         self.pairs = self.plugs + self.holes
         self.frames = np.array([(a.frame, b.frame) for a, b in self.pairs]).reshape(-1, 2, 4, 4)
@@ -81,6 +97,7 @@ class Coupling:
         found = self._engaged(pose)
         found += [_in_slot(slot, self.second, back, slot.frame) for slot in self._slots[0]]
         found += [_in_slot(slot, self.first, pose, pose @ slot.frame) for slot in self._slots[1]]
+        found += self._butted(pose)
         links, smaller = tuple(link for value, link in found if value), sides[0][0]
         filled = [link.frame[:3, 2] for link in links if link.filled]
         score = sum(value for value, _ in found)
@@ -106,6 +123,13 @@ class Coupling:
         own, other = self.first.landmarks @ ways, moved(pose, self.second.landmarks) @ ways
         return float(np.mean(np.abs(own.max(axis=0) - other.max(axis=0)) < 2 * self.first.touch))
 
+    def _butted(self, pose: Floats) -> Iterator[tuple[float, Engagement]]:
+        for a, b in self.faces:
+            seen = inverse(a.frame) @ pose @ b.frame
+            if seen[2, 2] < -0.999 and norm(seen[:3, 3]) < self.first.touch:
+                disc = any(port.round and port.lines_up(a.frame) for port in self.first.prisms)
+                yield BUTTED, Engagement(a.frame, round=disc, filled=False)
+
     def _slots_for(self, own: Piece, other: Piece) -> list[Port]:
         ports = other.prisms + other.flats
         return [s for s in own.slots if any(next(tongues(p, s, self.slack), None) for p in ports)]
@@ -129,6 +153,7 @@ class Coupling:
                 value = (shared / a.depth + shared / b.depth) / 2 + COUNTED * self._counted[row]
                 if (self.second if a.male else self.first).is_nut:
                     value -= OFF_TIP * _off_tip(a, b, pose)
+                value *= BITTEN if a.bites_into(b.length) or b.bites_into(a.length) else 1.0
                 value *= shared > 2 * self.slack
             else:
                 value = ALIGNED_HOLES * self._bearing * (shared > -a.width / 2)
@@ -159,8 +184,11 @@ def _is_counted(first: Piece, a: Port, second: Piece, b: Port) -> bool:
     return a.male != b.male and count > 1 and count * len(host.names) == len(guest.names)
 
 
-def _alike_holes(a: Port, b: Port) -> bool:
-    return a.kind == b.kind == "hole" and abs(a.length - b.length) <= clearance(a.length)
+def _alike_holes(a: Port, b: Port, shanks: Sequence[Port]) -> bool:
+    """Of one size, or a tapped hole and a clearance hole for the same screw."""
+    small, large = sorted((a.length, b.length))
+    paired = (s.bites_into(small) and snug(s.length, large, 0.013 * large) for s in shanks)
+    return a.kind == b.kind == "hole" and (large - small <= clearance(a.length) or any(paired))
 
 
 def _in_slot(slot: Port, other: Piece, pose: Floats, frame: Floats) -> tuple[float, Engagement]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from zap.arrays import Floats
+from zap.assembly.assumption import Assumption
 from zap.assembly.inference import Choice, Inference
 from zap.assembly.model import Assembly
 from zap.assembly.plan import Blocked
@@ -21,11 +22,14 @@ from zap.loose.piece import pieces_of
 from zap.loose.pins import Pins
 from zap.loose.ports import inverse
 from zap.loose.space import SearchSpace
+from zap.loose.strays import widen
 from zap.options import Options
+from zap.product.assumed import assumed
 from zap.twin.verifier import Twin
 from zap.words import listing
 
 MAX_CHOICES = 4
+_NO_FIT = "no feature, outline or face fits a free place on the other parts."
 _MAX_TRIED = 6  # hypotheses that IDA is asked about
 
 
@@ -53,17 +57,19 @@ class Candidate:
 
 def infer(kit: Kit, options: Options, deadline: Deadline) -> tuple[Inference, list[Candidate]]:
     """The same kit always gives the same choices, so that a user can accept one by number."""
-    space = SearchSpace(pieces_of(kit.assembly.parts, deadline), deadline)
-    pins = Pins(space, kit.pins)
-    finder = BeamSearch(space, pins)
-    hypotheses = finder.run()
-    _require_whole(space, pins, hypotheses[0])
+    finder, hypotheses = _search(kit, deadline)
+    space, pins = finder.space, finder.pins
+    _require_an_assembly(space, pins, hypotheses[0])
     kept: list[Candidate] = []
     refused: list[Candidate] = []
     hypotheses = [
-        hypothesis for hypothesis in hypotheses if len(pins.met(hypothesis.places)) == len(pins.all)
+        hypothesis
+        for hypothesis in hypotheses
+        if len(pins.met(hypothesis.places)) == len(pins.all)
+        and _left(space, hypothesis) == _left(space, hypotheses[0])
     ]
-    for candidate in _distinct(kit.assembly, space, hypotheses):
+    left = _left(space, hypotheses[0])
+    for candidate in _distinct(assumed(kit.assembly, omissions(left)), space, hypotheses):
         # A rival is a doubt with or without an order, so it is planned only if it is chosen.
         passes = kept or _has_order(candidate.assembly, options, deadline)
         (kept if passes else refused).append(candidate)
@@ -71,21 +77,45 @@ def infer(kit: Kit, options: Options, deadline: Deadline) -> tuple[Inference, li
             break
     if not kept:  # the plan of the best fit will say what blocks it
         kept = refused[:MAX_CHOICES]
-    doubts = list(_doubts(kept, refused, finder.thorough))
+    doubts = [*(each.reason for each in omissions(left)), *_doubts(kept, refused, finder.thorough)]
     choices = tuple(_choice(candidate, kept[0]) for candidate in kept)
     return Inference(choices, 1, ambiguous=bool(doubts), doubts=tuple(doubts)), kept
 
 
-def _require_whole(space: SearchSpace, pins: Pins, best: Hypothesis) -> None:
-    placed = _names(space, best.places) if len(best.places) > 1 else ()
-    if left := [name for piece in space.pieces for name in piece.names if name not in placed]:
-        one = len(left) == 1
-        raise Unplaceable(
-            left,
-            f"Cannot tell where {listing(left)} {'goes' if one else 'go'}: no hole, shaft, tenon "
-            f"or slot of {'it' if one else 'theirs'} fits a free place on the other parts. Give "
-            "the parts in their assembled places, or `ignore` some in assembly.yaml.",
-        )
+def _search(kit: Kit, deadline: Deadline) -> tuple[BeamSearch, list[Hypothesis]]:
+    """By the parts' features, and again with weaker evidence if those leave some out."""
+    pieces = pieces_of(kit.assembly.parts, deadline)
+
+    def run() -> tuple[BeamSearch, list[Hypothesis]]:
+        space = SearchSpace(pieces, deadline)
+        finder = BeamSearch(space, Pins(space, kit.pins))
+        return finder, finder.run()
+
+    finder, hypotheses = found = run()
+    if left := _left(finder.space, hypotheses[0]):
+        widen(pieces, {piece for piece in pieces if set(left).intersection(piece.names)})
+        return max(found, run(), key=lambda each: len(each[1][0].places))
+    return found
+
+
+def _left(space: SearchSpace, hypothesis: Hypothesis) -> list[str]:
+    placed = _names(space, hypothesis.places) if len(hypothesis.places) > 1 else ()
+    return [name for piece in space.pieces for name in piece.names if name not in placed]
+
+
+def omissions(left: Sequence[str]) -> tuple[Assumption, ...]:
+    """What a plan without these parts takes for granted."""
+    return (Assumption("omit", tuple(left), _cannot_tell(left)),) if left else ()
+
+
+def _cannot_tell(left: Sequence[str]) -> str:
+    return f"Cannot tell where {listing(left)} {'goes' if len(left) == 1 else 'go'}: {_NO_FIT}"
+
+
+def _require_an_assembly(space: SearchSpace, pins: Pins, best: Hypothesis) -> None:
+    if len(best.places) == 1:
+        left = _left(space, best)
+        raise Unplaceable(left, f"{_cannot_tell(left)} Give the parts in their assembled places.")
     if unmet := [pin for pin in pins.all if pin not in pins.met(best.places)]:
         part, to = unmet[0].part, unmet[0].to
         reason = f"No assembly was found in which {part} joins {to} as `mates` asks."
@@ -159,7 +189,8 @@ def _doubts(kept: list[Candidate], refused: list[Candidate], thorough: bool) -> 
     if freedom.sliding:
         yield f"Nothing stops {listing(best.named(freedom.sliding))} from sliding either way."
     if freedom.unfastened:
-        yield f"Only empty holes in line place {listing(best.named(freedom.unfastened))}."
+        parts = listing(best.named(freedom.unfastened))
+        yield f"Only empty holes in line, or faces of one size, place {parts}."
     if not thorough:
         yield "There were too many possible mates to try them all."
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from itertools import product
+from itertools import chain, product
 from typing import NamedTuple
 
 import numpy as np
@@ -46,7 +46,7 @@ class _Trial(NamedTuple):
 
     pose: Floats
     mouth: Floats  # the piece slides against z
-    reach: float  # beyond this it has passed through
+    reach: float  # beyond this it has passed through; if negative, it only goes to `rests`
     rests: tuple[float, ...] = ()  # where it may sit if nothing stops it
     least: float = 0.0  # it must get this far in
     play: float = 0.0  # along x, within which it is centred
@@ -58,7 +58,7 @@ def find_mates(coupling: Coupling, used: set[Port], most: int, deadline: Deadlin
     """`used` are the features that some part of the kit can plug or be plugged by."""
     second, seen = coupling.second, set[tuple[bytes, bytes]]()
     mates: dict[bytes, tuple[float, Mate]] = {}
-    for trial in _trials(coupling, used):
+    for trial in chain(_axis_trials(coupling, used), _face_trials(coupling)):
         deadline.check()
         key = second.keys(trial.pose[None])[0], (trial.mouth[:3, 2].round(2) + 0.0).tobytes()
         if key in seen:
@@ -86,7 +86,7 @@ def spins_freely(piece: Piece, frame: Floats, used: set[Port]) -> bool:
     return in_line and piece.is_balanced(frame[:3, 3], frame[:3, 2])
 
 
-def _trials(coupling: Coupling, used: set[Port]) -> Iterator[_Trial]:
+def _axis_trials(coupling: Coupling, used: set[Port]) -> Iterator[_Trial]:
     for a, b in coupling.pairs:
         free = (a.round or b.round) and spins_freely(coupling.second, b.frame, used)
         for own, other in product(a.ends, b.ends):
@@ -94,6 +94,11 @@ def _trials(coupling: Coupling, used: set[Port]) -> Iterator[_Trial]:
             if a.male != b.male:
                 turns, back = fitting_turns(own, other, coupling.slack), 0.0
                 reach, rests = a.depth + b.depth, _rests(own, other)
+                if (coupling.first if a.male else coupling.second).is_insert:
+                    reach, rests = (
+                        -np.inf,
+                        (a.depth if a.male else b.depth,),
+                    )  # flush with the mouth
             else:  # one pair of holes makes a joint only with something to put through them
                 turns = list(QUARTERS) if a in used and b in used else []
                 back, reach, rests = a.width / 2, a.width, ()
@@ -107,6 +112,12 @@ def _trials(coupling: Coupling, used: set[Port]) -> Iterator[_Trial]:
             for angle in turns[:1] if free else turns:
                 pivot = other.frame if free else None
                 yield _Trial(start @ turn(angle) @ home, own.frame, reach, rests, pivot=pivot)
+
+
+def _face_trials(coupling: Coupling) -> Iterator[_Trial]:
+    for a, b in coupling.faces:
+        for angle in QUARTERS[:: 1 if a.length - a.width < 2 * coupling.slack else 2]:
+            yield _Trial(a.frame @ FLIP @ turn(angle) @ inverse(b.frame), a.frame, -np.inf, (0.0,))
     for slot, mouth, tip in _in_slots(coupling.first, coupling.second, coupling.slack):
         yield _slotted(mouth @ FLIP @ inverse(tip), mouth, slot)
     for slot, mouth, tip in _in_slots(coupling.second, coupling.first, coupling.slack):
@@ -157,7 +168,7 @@ def _seats(coupling: Coupling, trial: _Trial) -> Iterator[tuple[Floats, Floats |
                 pose = shift(*(ahead - behind) / 2 * along[:3, 2]) @ pose
         if trial.thread:
             pose = _screwed_home(coupling, pose, trial.mouth)
-        yield pose, None if distance < trial.reach else inward @ pose[:3, :3]
+        yield pose, None if distance < trial.reach or trial.reach < 0 else inward @ pose[:3, :3]
 
 
 def _screwed_home(coupling: Coupling, pose: Floats, mouth: Floats) -> Floats:

@@ -15,6 +15,7 @@ from zap.geometry.features import measure
 from zap.geometry.features.feature import steps
 from zap.geometry.samples import on_faces, opposite_faces, sample
 from zap.geometry.symmetry import Kind, identical_parts, symmetry_of
+from zap.loose.fasteners import Fastener, oversize_fastener
 from zap.loose.ports import FLIP, Port, inverse, moved
 from zap.perception.viewed import ViewedMesh
 
@@ -42,14 +43,19 @@ class Meeting(NamedTuple):
 
 
 class Piece:
-    def __init__(self, kind: Kind, measured: Measurements, scale: float) -> None:
+    def __init__(
+        self, kind: Kind, measured: Measurements, scale: float, fastener: Fastener | None
+    ) -> None:
         """`scale` is the length of the kit's longest part."""
         self.names = tuple(kind.members)
         # Each takes a member's mesh to the canonical frame.
         self.frames = {n: inverse((p @ measured.frame).matrix) for n, p in kind.members.items()}
         self.mesh = Mesh(measured.frame.inverse().apply(kind.mesh.vertices), kind.mesh.faces)
-        self.surface = ViewedMesh(self.mesh.vertices, self.mesh.faces, closed=False)
         self.symmetry = symmetry_of(self.mesh)
+        self.mesh = fastener.thinned(self.mesh) if fastener else self.mesh
+        self.is_insert = bool(fastener and fastener.bore)
+        self.stray = False  # its features alone have not placed it
+        self.surface = ViewedMesh(self.mesh.vertices, self.mesh.faces, closed=False)
         self.half, self.centroid = np.array(measured.size) / 2, np.array(measured.centroid)
         self.area, self.bulk = float(self.surface.areas.sum()), float(np.prod(measured.size))
         self.scale, self.slack = scale, min(SLACK * scale, 0.21 * min(measured.size))
@@ -58,6 +64,7 @@ class Piece:
         ports = [port for port in ports if not _is_ornament(port, max(measured.size))]
         shafts = _of_kinds(ports, "shaft")
         ports += filter(None, (shaft.threaded(self.mesh.vertices) for shaft in shafts))
+        ports = fastener.among(ports) if fastener else ports
         self.prisms = _of_kinds(ports, "hole", "pocket", "shaft", "tenon")
         self.slots, self.flats = _of_kinds(ports, "slot"), _of_kinds(ports, "flat")
 
@@ -137,10 +144,14 @@ def pieces_of(parts: Sequence[Part], deadline: Deadline) -> list[Piece]:
         deadline.check()
         measured.append((kind, measure(kind.mesh)))
     scale = max(max(shape.size) for _, shape in measured)
-    pieces = []
+    holes = [f for _, shape in measured for f in shape.features if f.kind == "hole"]
+    named, pieces = {part.name: part for part in parts}, []
     for kind, shape in measured:
         deadline.check()
-        pieces.append(Piece(kind, shape, scale))
+        first = named[next(iter(kind.members))]
+        others = [hole for hole in holes if hole not in shape.features]
+        fastener = oversize_fastener(first, shape.frame.inverse(), others)
+        pieces.append(Piece(kind, shape, scale, fastener))
     return sorted(pieces, key=lambda piece: (-float(f"{piece.bulk:.4g}"), -piece.area))
 
 

@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from zap.arrays import Floats, cross, dot, norm
+from zap.assembly.limits import THREAD_HOLE
 from zap.geometry.features import Feature
 
 FLIP = np.diag([1.0, -1.0, -1.0, 1.0])  # turns a frame to face its mate
@@ -27,6 +28,7 @@ class Port:
     through: bool
     outline: Floats  # about the origin; empty unless it is a pocket or a tenon
     core: float = 0.0  # the diameter under a shaft's thread, if it has one
+    bites: bool = False  # a screw's or an insert's shank, which also goes in a smaller hole
 
     @classmethod
     def of(cls, feature: Feature) -> "Port":
@@ -67,6 +69,10 @@ class Port:
         crest = float(radii[ridge].max() * self.length)
         return replace(self, length=crest, width=crest, core=self.length)
 
+    def bites_into(self, diameter: float) -> bool:
+        """Whether a hole is of a size to be tapped for this shank, or to have it melted in."""
+        return self.bites and THREAD_HOLE <= diameter / self.length < 0.971
+
     def is_like(self, other: "Port", slack: float) -> bool:
         sizes = self.length - other.length, self.width - other.width, self.depth - other.depth
         same_sort = (self.kind, self.through) == (other.kind, other.through)
@@ -101,10 +107,12 @@ def snug(inner: float, outer: float, slack: float) -> bool:
 def fitting_turns(a: Port, b: Port, slack: float) -> list[float]:
     """The angles t for which `a.frame @ FLIP @ turn(t)` is a place for `b.frame`."""
     male, female = (a, b) if a.male else (b, a)
-    if a.male == b.male or abs(a.length - b.length) > 0.21 * a.length + clearance(a.length):
+    share = 0.43 if male.bites else 0.21
+    if a.male == b.male or abs(a.length - b.length) > share * a.length + clearance(a.length):
         return []
     if a.round and b.round:
         screws = male.core > 0 and 0 < female.length - male.length < 0.137 * male.length
+        screws |= male.bites_into(female.length)
         return list(QUARTERS) if screws or snug(male.length, female.length, slack) else []
     turns: list[float] = []
     for angle in (*_edge_turns(a, b), *QUARTERS):

@@ -51,10 +51,11 @@ class SearchSpace:
         self._work = 0  # pairs judged: unlike time, it is the same on every run
         self.complete = True  # every mate was tried
         self.couplings: dict[tuple[int, int], Coupling] = {}
+        shanks = [port for piece in pieces for port in piece.prisms if port.bites]
         for (i, a), (j, b) in product(enumerate(pieces), repeat=2):
             deadline.check()
             if i != j or len(a.names) > 1:
-                self.couplings[i, j] = Coupling(a, b)
+                self.couplings[i, j] = Coupling(a, b, shanks)
         self.used = {port for c in self.couplings.values() for pair in c.plugs for port in pair}
         self._mates: dict[tuple[int, int], list[Mate]] = {}
         self._numbers: dict[tuple[int, bytes], int] = {}

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from zap.assembly.assumption import Assumption
 from zap.assembly.inference import Choice, Inference
 from zap.assembly.model import Assembly
 from zap.assembly.plan import Blocked, Plan
@@ -10,7 +11,7 @@ from zap.assembly.read.kit import Kit
 from zap.deadline import Deadline
 from zap.errors import InputError, OutOfTime
 from zap.loose.glb import to_glb
-from zap.loose.infer import Candidate, Unplaceable, infer
+from zap.loose.infer import Candidate, Unplaceable, infer, omissions
 from zap.options import Options
 from zap.search.planner import out_of_budget
 from zap.vlm.picture import draw
@@ -25,9 +26,27 @@ class Inferred:
     inference: Inference
     notes: tuple[str, ...] = ()
     refusal: Plan | None = None
+    omitted: tuple[Assumption, ...] = ()  # the parts that have no place
+
+    def assuming(self, plan: Plan) -> Plan:
+        """A plan that leaves parts out is only ever conditional."""
+        if not self.omitted:
+            return plan
+        status = "conditional" if plan.complete else plan.status
+        return replace(plan, status=status, assumptions=(*self.omitted, *plan.assumptions))
 
     def mark(self, plan: Plan) -> Plan:
-        return replace(plan, inference=self.inference, notes=(*self.notes, *plan.notes))
+        choices = tuple(self._for(choice, plan.assembly) for choice in self.inference.choices)
+        inference = replace(self.inference, choices=choices)
+        return replace(plan, inference=inference, notes=(*self.notes, *plan.notes))
+
+    def _for(self, choice: Choice, planned: Assembly) -> Choice:
+        """A plan has a bought unit as one part, under the name of its first member."""
+        if planned.names == self.assembly.names:
+            return choice
+        pairs = zip(self.assembly.parts, choice.poses, strict=True)
+        moves = {part.name: pose @ part.pose.inverse() for part, pose in pairs}
+        return replace(choice, poses=tuple(moves[p.name] @ p.pose for p in planned.parts))
 
 
 def put_together(kit: Kit, options: Options, deadline: Deadline) -> Inferred:
@@ -53,7 +72,9 @@ def put_together(kit: Kit, options: Options, deadline: Deadline) -> Inferred:
         chosen, advice = advise(candidates, options, deadline)
     inference = replace(inference, chosen=chosen, accepted=bool(options.choice))
     candidate = candidates[chosen - 1]
-    return Inferred(candidate.assembly, inference, (*_notes(inference, candidate), *advice))
+    left = [name for name in kit.assembly.names if name not in candidate.names]
+    notes = (*_notes(inference, candidate), *advice)
+    return Inferred(candidate.assembly, inference, notes, omitted=omissions(left))
 
 
 def files(assembly: Assembly, inference: Inference) -> dict[str, bytes]:
