@@ -1,6 +1,6 @@
 """Serve SmolVLM on loopback, and plan an example with it and with the proposers that need no model.
 
-The first run installs the server in a virtual environment of its own and downloads 0.5 GB of weights.
+The first run installs the server in a virtual environment of its own and downloads the weights.
 With --bench, the model is scored instead: the other arguments go to `zap bench`.
 """
 
