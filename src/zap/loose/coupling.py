@@ -73,7 +73,8 @@ class Coupling:
             (a, b) for a, b in pairs if any(fitting_turns(a, end, self.slack) for end in b.ends)
         ]
         self.holes = [(a, b) for a, b in pairs if _alike_holes(a, b, shanks)]
-        flats = product(first.flats, second.flats) if first.stray or second.stray else ()
+        # Faces alone make no product: one of the two must have a place by its features.
+        flats = product(first.flats, second.flats) if first.stray != second.stray else ()
         self.faces = [(a, b) for a, b in flats if a.is_like(b, 2 * self.slack)]
         self._slots = [self._slots_for(first, second), self._slots_for(second, first)]
         self.pairs = self.plugs + self.holes
