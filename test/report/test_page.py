@@ -13,10 +13,10 @@ from zap.assembly.inference import Choice, Inference
 from zap.assembly.plan import Attempt, Blocked, Grasp, Interference, Rejection
 from zap.assembly.pose import IDENTITY, Pose
 from zap.deadline import Deadline
-from zap.loose.picture import draw
 from zap.report.page import render_report
 from zap.vlm.dossiers import measure_parts
 from zap.vlm.manual import Manual, Relation, Semantics
+from zap.vlm.picture import draw
 
 WIDE = {"width": 1280, "height": 800}
 NO_WEBGL = "HTMLCanvasElement.prototype.getContext = () => null"
