@@ -20,6 +20,10 @@ def write(folder, solids):
 
 
 STACK = {"low": box(0, 40, 0, 40, 0, 10), "high": box(10, 30, 10, 30, 10, 20)}
+BOXED = {
+    "tub": box(0, 30, 0, 30, 0, 30) - box(9, 21, 9, 21, 9, 31),
+    "core": box(9, 21, 9, 21, 9, 21),
+}
 SEALED = {
     "shell": box(0, 30, 0, 30, 0, 30) - box(9, 21, 9, 21, 9, 21),
     "core": box(9, 21, 9, 21, 9, 21),
@@ -47,13 +51,22 @@ def test_base_up_and_tolerance_reach_the_plan(tmp_path):
     ]
 
 
-def test_no_plan_exits_with_1_and_says_why(tmp_path, capsys):
+def test_a_conditional_plan_exits_with_1_and_says_what_it_assumes(tmp_path, capsys):
     source, out = write(tmp_path / "sealed", SEALED), tmp_path / "plan"
     assert main(["plan", source, "--units", "m", "--out", str(out)]) == 1
-    assert "core would run into shell" in capsys.readouterr().out
+    assert "core has no way in" in capsys.readouterr().out
+    assert main(["check", str(out)]) == 0
+    assert "Assumption 1 (clash, not accepted)" in capsys.readouterr().out
+
+
+def test_no_plan_exits_with_1_and_says_why(tmp_path, capsys):
+    source, out = write(tmp_path / "boxed", BOXED), tmp_path / "plan"
+    flags = ["--units", "m", "--base", "tub", "--up", "0", "0", "-1"]
+    assert main(["plan", source, "--out", str(out), *flags]) == 1
+    assert "no way in is left for core" in capsys.readouterr().out
     stored = json.loads((out / "plan.json").read_text())
     assert (stored["status"], stored["steps"]) == ("no_plan", [])
-    assert sorted(stored["blocked"]["parts"]) == ["core", "shell"]
+    assert "core" in stored["blocked"]["parts"]
 
 
 @pytest.mark.parametrize(

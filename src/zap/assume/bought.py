@@ -74,7 +74,7 @@ def _evidence(solids: Solids, node: _Node, copies: int) -> tuple[str, Author] | 
         return None  # a bag of hardware
     named = names_component(node.name)
     if named and (inner := next((p.label for p in parts if names_internal(p.name)), None)):
-        return f"it is a component by its name, and {inner} is not sold apart", "name"
+        return f"it is a component by its name, and its {inner} is not sold apart", "name"
     fastened = any(part.kind in SMALL_KINDS for part in parts)
     corners = np.concatenate([solids[index].box.corners for index in members(node.parts)])
     small = (

@@ -57,13 +57,14 @@ def excuse_overlap(graph: LiaisonGraph, i: int, j: int) -> Excuse:
     faces = overlap.faces if first == i else overlap.faces[::-1]
     kept = Allowance(faces, depth, ball=ball)
     names = solids.names[first], solids.names[second]
+    one, other = solids.spoken(*names)
     if by:
-        reason = f"{names[0]} is soft, and is drawn {millimetres(depth)} deep in {names[1]}."
+        reason = f"{one} is soft, and is drawn {millimetres(depth)} deep in {other}."
         return Excuse(names, (kept,), _placed("flex", names, reason, ball, depth, by))
     depth = rounded_up(clash.depth)
     cause = "its hole is missing, too small or out of line"
     cause = cause if _kind(solids, guest) in _RIGID else "one of the two is drawn wrongly"
-    reason = f"{names[1]} runs {millimetres(depth)} deep into {names[0]}: {cause}."
+    reason = f"{other} runs {millimetres(depth)} deep into {one}: {cause}."
     # The guest may also leave as from a hole of its own shape.
     drilled = [replace(kept, depth=np.inf, axis=axis) for axis in _axes(solids, guest, points)]
     return Excuse(names, (kept, *drilled), _placed("clash", names, reason, ball, depth, "geometry"))
@@ -111,7 +112,8 @@ def _flex(
         depth = rounded_up(more * squeeze.depth)
         ball = catch_of(pair, motion, depth) if by == "user" else _place(pair, motion, depth)
         if allowance := _freeing(pair, motion, ball, depth, 1 if by == "user" else _GROWTHS):
-            reason = f"{names[0]} gives way by {millimetres(depth)} to let {names[1]} pass."
+            one, other = graph.solids.spoken(*names)
+            reason = f"{one} gives way by {millimetres(depth)} to let {other} pass."
             return Excuse(
                 names, (allowance,), _placed("flex", names, reason, allowance.ball, depth, by)
             )
@@ -124,8 +126,9 @@ def _clash(graph: LiaisonGraph, squeeze: Squeeze) -> Excuse | None:
     depth = rounded_up(squeeze.depth)
     if not (allowance := _freeing(pair, motion, _place(pair, motion, depth), np.inf, 99)):
         return None
+    host, guest = graph.solids.spoken(*names)
     reason = (
-        f"{names[1]} has no way in: on its best straight path, {names[0]} is in the way by "
+        f"{guest} has no way in: on its best straight path, {host} is in the way by "
         f"{millimetres(depth)}."
     )
     return Excuse(

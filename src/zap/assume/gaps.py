@@ -92,7 +92,10 @@ def _gap(solids: Solids, gap: Gap) -> Assumption:
     nearest = solids[gap.other].surface.nearest(ours)
     close = nearest.distance < nearest.distance.min() + solids.tolerance
     place = Ball.around((ours + nearest.point)[close] / 2, depth)
-    reason = f"{own} floats: it is drawn {millimetres(depth)} from {other}, which it should join."
+    loose, partner = solids.spoken(own, other)
+    reason = (
+        f"{loose} floats: it is drawn {millimetres(depth)} from {partner}, which it should join."
+    )
     point = as_vector(place.centre)
     return Assumption("gap", (own, other), reason, point=point, radius=place.radius, depth=depth)
 
@@ -100,8 +103,9 @@ def _gap(solids: Solids, gap: Gap) -> Assumption:
 def _separate(solids: Solids, island: int) -> Assumption:
     names, gap = solids.named(island), nearest_gap(solids, island, solids.everything & ~island)
     floats = "floats, and touches" if len(names) == 1 else "touch"
+    labels = list(dict.fromkeys(solids.spoken(name)[0] for name in names))
     reason = (
-        f"{listing(names, 4)} {floats} nothing else: the nearest other part is "
+        f"{listing(labels, 4)} {floats} nothing else: the nearest other part is "
         f"{millimetres(gap.distance)} away."
     )
     return Assumption("separate", names, reason)

@@ -1,6 +1,6 @@
 """Frees each interlocked set: by a motion if one is found, and otherwise by an assumption."""
 
-from zap.assume.collisions import declared_flex, excuse_squeeze
+from zap.assume.collisions import declared_flex, excuse_squeeze, softness
 from zap.bitsets import mask_of, members
 from zap.disassembly.blocking import Blocking
 from zap.disassembly.done import interlock_ahead
@@ -41,10 +41,12 @@ def free_interlocks(blocking: Blocking, parts: int) -> int:
 
 
 def _worth_searching(blocking: Blocking, stuck: int) -> bool:
-    """Screws and their like go in straight, and rings and springs by giving way."""
+    """Screws and their like go in straight, and soft parts by giving way."""
     solids = blocking.solids
-    plain = solids.of_kind("screw", "insert", "ring", "spring")
-    return not (stuck.bit_count() == 2 and stuck & plain)
+    plain = stuck & solids.of_kind("screw", "insert") or any(
+        softness(solids, i) for i in members(stuck)
+    )
+    return not (stuck.bit_count() == 2 and plain)
 
 
 def _make(blocking: Blocking, excuse: Excuse, made: list[Excuse]) -> None:

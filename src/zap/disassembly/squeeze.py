@@ -115,7 +115,9 @@ def collision_points(pair: Pair, motion: Motion) -> Floats:
     for starts, way in ((theirs, -motion.direction), (far, motion.direction)):
         reach = pair.first.surface.cast(starts, np.broadcast_to(way, starts.shape))
         found.append(starts[np.isfinite(reach)] + reach[np.isfinite(reach), None] * way)
-    return np.concatenate(found)
+    points = np.concatenate(found)
+    # Only the quick rays object, which judge a thin part in a mating region too harshly.
+    return points if len(points) else pair.first.bulk.centre[None]
 
 
 def catch_of(pair: Pair, motion: Motion, depth: float) -> Ball:

@@ -2,6 +2,7 @@
 
 import time
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +26,7 @@ from zap.nodes.rviz.buttons import BUTTONS, serve_buttons
 from zap.nodes.rviz.drawing import ASSEMBLY, FIXTURE, Drawing, draw_cell
 from zap.nodes.rviz.markers import MeshFiles, replacing
 from zap.nodes.rviz.pages import Page, SearchPages, pages_of
+from zap.product.assumed import assumed
 from zap.twin.verdict import Verdict
 from zap_interfaces import msg
 from zap_interfaces.action import PlanAssembly
@@ -92,7 +94,10 @@ class ViewerNode(ZapNode):
             self._drawing.read_dossiers(findings.dossiers)
         self._show_cell(findings.sightings)
         if findings.plan:
-            self._open(from_msg(findings.plan[0], Plan, assembly=self._drawing.assembly))
+            plan = from_msg(findings.plan[0], Plan, assembly=self._drawing.assembly)
+            if (assembly := assumed(plan.assembly, plan.assumptions)) is not plan.assembly:
+                self._begin(assembly, self._cell, self._job_id)
+            self._open(replace(plan, assembly=assembly))
         elif findings.error_msg:
             self._pages = [[Page(findings.error_msg)]]
             self._go_to(0, 0)

@@ -17,7 +17,7 @@ def assumed(assembly: Assembly, assumptions: Iterable[Assumption]) -> Assembly:
     """A bought unit bears the name of its first member, and its subassembly's as its label."""
     for each in assumptions:
         members = [assembly.part(name) for name in each.parts if name in assembly.names]
-        if each.kind in ("bought", "omit") and members:
+        if (each.kind == "bought" and len(members) > 1) or (each.kind == "omit" and members):
             unit = _sharing(_unit(members), assembly.parts) if each.kind == "bought" else None
             assembly = _replaced(assembly, members, unit)
     return assembly

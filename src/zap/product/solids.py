@@ -72,6 +72,11 @@ class Solids:
     def named(self, parts: int) -> tuple[str, ...]:
         return tuple(self.names[index] for index in members(parts))
 
+    def spoken(self, *names: str) -> tuple[str, ...]:
+        """What a person calls each: its label, unless another of them has the same."""
+        labels = [self.assembly.parts[self.index[name]].label or name for name in names]
+        return tuple(labels) if len(set(labels)) == len(labels) else names
+
     def of_kind(self, *kinds: str) -> int:
         return mask_of(i for i, part in enumerate(self.assembly.parts) if part.kind in kinds)
 

@@ -59,7 +59,7 @@ class Explainer:
     def shuts_out(self, piece: int, work: int, stuck: list[int], up: Vector) -> Rejection:
         """Names first a stuck piece whose way in is closed by `piece` alone."""
         part, rest = self.lead(piece), work | sum(stuck)
-        for victim in stuck:
+        for victim in stuck if work else ():
             motions = self._paths.ordered(victim, up)
             for motion in self._blocking.free(victim, rest & ~victim, motions):
                 if self._blocking.blocker(victim, piece, motion):

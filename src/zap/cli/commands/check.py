@@ -9,16 +9,18 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    from zap.assembly.assumption import alike
     from zap.assembly.folder import read_plan
     from zap.check import check_plan
+    from zap.report.wording import assumed
 
     plan = read_plan(args.folder)
     result = check_plan(plan)
     for note in result.notes:
         print(f"Note: {note}")
-    for number, each in enumerate(plan.assumptions, 1):
+    for each in alike(plan):
         state = "accepted" if each.accepted else "not accepted"
-        print(f"Assumption {number} ({each.kind}, {state}): {each.reason}")
+        print(f"Assumption {each.number} ({each.kind}, {state}): {assumed(each)}")
     for fault in result.faults:
         print(f"Fault: {fault}")
     if not result.ok:
