@@ -12,6 +12,7 @@ from zap.assembly.pose import IDENTITY, Pose
 from zap.check.surface import Surface
 
 _INSIDE = 0.55  # a winding number; beside an open sheet it is just under a half
+_SHELLS = 64  # more are rather loose triangles
 _SPOKES = unit(np.array([[1.0, 0.9, 1.2], [1.1, -1.0, -0.8], [-0.9, 1.2, -1.0], [-1.2, -0.8, 1.1]]))
 
 
@@ -61,9 +62,11 @@ class Body:
             return inside
         # Rays are far cheaper: from inside, all of them hit, or one hits a triangle's back.
         simple = self.surface.is_simple
-        hits, backs = self._spokes(points[which], _SPOKES[:2] if simple else _SPOKES)
+        met, backs = self._spokes(points[which], _SPOKES[:2] if simple else _SPOKES)
         inside[which] = backs.all(axis=0)
-        possible = backs.any(axis=0) | (hits.all(axis=0) & (not simple))
+        possible = backs.any(axis=0)
+        if not simple and (walled := (met >= 0).all(axis=0) & ~possible).any():
+            possible[walled] = self._in_unseen_shell(points[which[walled]], met[:, walled])
         if len(unsure := which[possible & ~inside[which]]):
             winding = self.surface.windings.winding_number(self._local(points[unsure]))
             inside[unsure] = np.abs(winding) > _INSIDE
@@ -115,12 +118,23 @@ class Body:
     def _local(self, points: Floats) -> Floats:
         return (points - self.centre) @ self.rotation
 
-    def _spokes(self, points: Floats, spokes: Floats) -> tuple[Bools, Bools]:
-        """For each direction and point: whether a ray hits, and whether it hits from behind."""
+    def _in_unseen_shell(self, points: Floats, met: Ints) -> Bools:
+        """A point is outside each shell whose front it sees. It may still be in another."""
+        low, high = self.surface.shell_boxes
+        if len(low) > _SHELLS:
+            return np.ones(len(points), bool)
+        local = self._local(points)[:, None]
+        around = ((low <= local) & (local <= high)).all(axis=2)
+        around[np.arange(len(points)), self.surface.shells[met]] = False
+        possible: Bools = around.any(axis=1)
+        return possible
+
+    def _spokes(self, points: Floats, spokes: Floats) -> tuple[Ints, Bools]:
+        """For each direction and point: the triangle that a ray hits or -1, and if from behind."""
         starts = np.tile(self._local(points).astype(np.float32), (len(spokes), 1))
         ways = np.repeat(spokes.astype(np.float32), len(points), axis=0)
         met = self.surface.rays.run(starts, ways).reshape(len(spokes), -1)
-        return met >= 0, (met >= 0) & (dot(self.surface.normals[met], spokes[:, None]) > 0)
+        return met, (met >= 0) & (dot(self.surface.normals[met], spokes[:, None]) > 0)
 
 
 def box_gap(first: Body, second: Body) -> float:

@@ -48,7 +48,21 @@ class Surface:
     def is_simple(self) -> bool:
         """Whether it is one closed shell."""
         sides = np.bincount(self.hinges[0].ravel(), minlength=len(self.faces))
-        return bool((sides >= 3).all() and not self.regions(np.ones(len(self.bends), bool)).any())
+        return bool((sides >= 3).all() and not self.shells.any())
+
+    @cached_property
+    def shells(self) -> Ints:
+        """For each triangle, the connected shell that it is part of."""
+        return self.regions(np.ones(len(self.bends), bool))
+
+    @cached_property
+    def shell_boxes(self) -> tuple[Floats, Floats]:
+        """The lowest and the highest corner of each shell."""
+        order = np.argsort(self.shells, kind="stable")
+        corners = self.vertices[self.faces[order]]
+        starts = np.flatnonzero(np.diff(self.shells[order], prepend=-1))
+        low = np.minimum.reduceat(corners.min(axis=1), starts)
+        return low, np.maximum.reduceat(corners.max(axis=1), starts)
 
     @cached_property
     def bends(self) -> Floats:
