@@ -52,7 +52,7 @@ class _Layout:
     def story(self, manual: Instructions) -> Iterator[Flowable]:
         yield paragraph(manual.title, 26, bold=True)
         yield from (paragraph(fact, 12, colour=SOFT) for fact in manual.facts)
-        yield self._figure(manual.cover, 130 * mm)
+        yield self._figure(manual.cover, (110 if manual.provisos else 130) * mm)
         for title, entries in (("Parts", manual.parts), ("Tools", manual.tools)):
             if entries:
                 yield from (*_heading(title), self._grid(entries, 5, 28 * mm))

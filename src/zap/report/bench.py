@@ -19,6 +19,12 @@ def _eye(heading: float, elevation: float) -> list[float]:
 EYES = np.array([_eye(32 + 90 * side, high) for high in (30, 55, 14, -28) for side in range(4)])
 
 
+def level(eye: Floats) -> Floats:
+    """The eye on the same side, at the usual height."""
+    usual: Floats = EYES[(EYES[:4, :2] @ eye[:2]).argmax()]
+    return usual
+
+
 def axes_for(eye: Floats, bench: Floats) -> Floats:
     """A camera's, in the assembly frame, with the bench's up upwards."""
     return frame_towards(eye, cross(np.array([0.0, 0.0, 1.0]), eye)) @ bench

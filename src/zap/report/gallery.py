@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
-
 from zap.arrays import Floats
 from zap.assembly.model import Assembly, Mesh
 from zap.report.markup import Content, Html, tag
+from zap.report.packing import packed
 from zap.report.scene import COLOURS, HEIGHT, WIDTH, Picture, Prop, Scene
 from zap.report.shots import Shot
 
@@ -61,7 +60,7 @@ class Gallery:
             "parts": parts,
             "pictures": self._pictures,
             "shots": self._shots,
-            "meshes": [_packed(mesh) for mesh in self._meshes],
+            "meshes": packed(list(self._meshes)),
         }
 
     def _scene(self, scene: Scene) -> dict[str, Any]:
@@ -99,18 +98,3 @@ def _marks(picture: Picture) -> Iterator[Html]:
     for text, (x, y), (to_x, to_y) in picture.tags:
         line = tag("line", x1=x, y1=y, x2=round(to_x, 1), y2=round(to_y, 1))
         yield tag("g.tag", line, tag("circle", cx=x, cy=y, r=7), tag("text", text, x=x, y=y))
-
-
-def _packed(mesh: Mesh) -> dict[str, Any]:
-    """Vertices get 16 bits along each side of their box, which no picture can tell from more."""
-    points = mesh.vertices - mesh.vertices[0]
-    low, high = points.min(axis=0), points.max(axis=0)
-    scale = np.maximum(high - low, 1e-12) / 0xFFFF
-    wide = len(points) > 0xFFFF
-    return {
-        "low": low,
-        "scale": scale,
-        "vertices": ((points - low) / scale).round().astype("<u2").tobytes(),  # base 64 in JSON
-        "faces": mesh.faces.astype("<u4" if wide else "<u2").tobytes(),
-        "wide": wide,
-    }

@@ -8,7 +8,7 @@ from zap.arrays import Floats
 from zap.assembly.assumption import Alike, alike
 from zap.assembly.plan import Plan, Tool
 from zap.report import pictures
-from zap.report.bench import EYES, Benches, axes_for
+from zap.report.bench import EYES, Benches, axes_for, level
 from zap.report.items import Item, items_of
 from zap.report.outline import Page, outline, quantities
 from zap.report.scene import Look, Picture
@@ -139,10 +139,16 @@ class Author:
             left.remove(name)
 
     def _sheets(self) -> Iterator[Sheet]:
-        eye = EYES[0]
+        """A clamping is seen from the side from which the next operation is."""
+        eye, clamping = EYES[0], None
         for page in self._pages:
-            sheet = self._operation(page, eye) if page.kind == "operation" else self._clamping(page)
-            eye = sheet.eye
+            if page.kind != "operation":
+                clamping = page
+                continue
+            sheet = self._operation(page, eye, fresh=bool(clamping))
+            if clamping:
+                yield self._clamping(clamping, eye, level(sheet.eye))
+            eye, clamping = sheet.eye, None
             yield sheet
 
     def _fetched(self, page: Page) -> Iterator[Entry]:
@@ -155,15 +161,16 @@ class Author:
         single = (name for group in page.fetched if len(group) == 1 for name in group)
         yield from (self._entry(*each) for each in quantities(single, self.items).items())
 
-    def _clamping(self, page: Page) -> Sheet:
-        join, eye = page.joins[0], EYES[0]
+    def _clamping(self, page: Page, last_eye: Floats, eye: Floats) -> Sheet:
+        join = page.joins[0]
         bench = self.benches.of(join.step.up)
         shown = [pictures.clamping(page, self.sight, bench, eye, join.step.stance)]
         if join.still_was and join.still_was.up != join.step.up:
             was = self.benches.of(join.still_was.up)
-            before = pictures.clamping(page, self.sight, was, eye, join.still_was)
+            before = pictures.clamping(page, self.sight, was, level(last_eye), join.still_was)
             before = pictures.with_turn(before, self.sight, was, bench)
-            shown = [replace(before, caption="Before"), replace(shown[0], caption="After")]
+            after = ", ".join(filter(None, ["After", _seen_from(eye, level(last_eye)).lower()]))
+            shown = [replace(before, caption="Before"), replace(shown[0], caption=after)]
         lowest = (self.sight.extremes(page.work) @ bench[2]).min()
         later = self.sight.extremes(self._until_turned(page)) @ bench[2]
         lines = self._wording.clamping(page, float(lowest - later.min()))
@@ -178,7 +185,7 @@ class Author:
             work = work.union(later.added)
         return work
 
-    def _operation(self, page: Page, last_eye: Floats) -> Sheet:
+    def _operation(self, page: Page, last_eye: Floats, fresh: bool) -> Sheet:
         bench, sight = self.benches.of(page.joins[0].step.up), self.sight
         moves = pictures.moves_of(page, sight)
         eye = best_eye(moves, page.work, sight, bench, last_eye)
@@ -186,7 +193,7 @@ class Author:
         earlier = self._plan.steps[page.steps[0] - 1].hold if page.steps[0] else ()
         held = page.work.intersection([*earlier, *(n for j in page.joins for n in j.step.hold)])
         large, *small = pictures.operation(page, moves, held, axes, sight, self.items)
-        large = replace(large, caption=_seen_from(eye, last_eye))
+        large = replace(large, caption=_seen_from(eye, eye if fresh else last_eye))
         entries = (*self._fetched(page), *self._tools(join.step.tool for join in page.joins))
         lines = self._wording.operation(page, moves, bench, axes)
         return Sheet(page, entries, tuple(lines), (large, *small), eye)

@@ -53,9 +53,9 @@ def alone(name: str, sight: Sight) -> Picture:
 
 
 def tool_alone(tool: Tool) -> Picture:
-    props = tool_props(tool)
-    camera = framing(props[0].mesh.vertices, axes_for(EYES[0], Sketch(props[0].mesh).axes))
-    return Picture(Scene({}, props=props), camera)
+    prop = tool_props(tool)[0]._replace(matrix=np.eye(4))
+    camera = framing(prop.mesh.vertices, axes_for(EYES[0], Sketch(prop.mesh).axes))
+    return Picture(Scene({}, props=(prop,)), camera)
 
 
 def place(assumption: Assumption, sight: Sight, bench: Floats) -> Picture | None:
@@ -65,9 +65,9 @@ def place(assumption: Assumption, sight: Sight, bench: Floats) -> Picture | None
         return None
     axes = axes_for(EYES[0], bench)
     looks = looks_of(("plain", named), ("new", named[:1]))
-    scene = Scene(looks, frozenset(named[1:] if assumption.point else ()))
-    if assumption.point is None:
-        return Picture(scene, framing(sight.extremes(named), axes))
+    scene = Scene(looks, frozenset(named[1:]))
+    if assumption.point is None or assumption.kind in ("bought", "separate"):
+        return whole(sight.parts, sight, bench, named)
     point, radius = np.array(assumption.point), assumption.radius or 0.0
     smallest = min(sight.ball([name])[1] for name in named)
     camera = around(point, max(1.5 * smallest, 1.8 * radius), axes)
@@ -167,11 +167,8 @@ def _on_the_way(
 ) -> Picture:
     moved = displacements(moves)
     ghosts = ghosts_for(moves, looks.keys() - moved.keys(), sight, camera.axes[2])
-    # A screw's arrow ends at its hole. A larger part needs its outline, to show where it goes.
-    large = [
-        name for move in moves if move.radius > _SMALL * camera.height for name in move.join.moving
-    ]
-    parts = [sight.parts[name] for name in sorted(large) if sight.parts[name].kind == "other"]
+    unguided = (name for move in moves if not move.guided for name in sorted(move.join.moving))
+    parts = [sight.parts[name] for name in unguided]  # their outlines show where they go
     outlines = tuple(Prop(part.mesh, part.pose.matrix, "new", ghost=True) for part in parts)
     arrows = tuple(camera.project(move.arrow) for move in moves)
     tiny = [move for move in moves if move.radius < _TINY * camera.height]
@@ -209,7 +206,7 @@ def _result(page: Page, looks: dict[str, Look], camera: Camera, sight: Sight) ->
     hiding = sight.hiding(names, {}, points + 1e-3 * camera.height * eye, eye[None])
     hiding = hiding.reshape(len(names), len(page.joins), -1)
     lost = hiding.any(axis=0).all(axis=1)
-    covers = (hiding[:, lost].mean(axis=2) > 0.45).any(axis=1) & (lost.mean() > 0.5)
+    covers = (hiding[:, lost].mean(axis=2) > 0.45).any(axis=1) & (lost.mean() >= 0.5)
     ghosts = frozenset(name for name, ghost in zip(names, covers, strict=True) if ghost)
     tools = [join.step.tool for join in page.joins if join.step.tool]
     props = tool_props(max(tools, key=lambda tool: float(eye @ tool.point), default=None))

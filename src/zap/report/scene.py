@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from zap.arrays import Floats
 from zap.assembly.model import Assembly, Mesh
 from zap.assembly.plan import Tool
 from zap.assembly.pose import IDENTITY, Pose
-from zap.tools.shapes import mesh_of
+from zap.tools.shapes import mesh_of, pose_of
 
 Look = Literal["plain", "new", "held", "clamped", "wrong", "other", "tool", "table"]
 
@@ -102,7 +103,17 @@ def looks_of(*entries: tuple[Look, Iterable[str]]) -> dict[str, Look]:
 
 
 def tool_props(tool: Tool | None) -> tuple[Prop, ...]:
-    return (Prop(mesh_of(tool), np.eye(4), "tool"),) if tool else ()
+    if not tool:
+        return ()
+    mesh, back = _tool_shape(tool.kind, tool.size)
+    return (Prop(mesh, pose_of(tool).matrix @ back, "tool"),)
+
+
+@cache
+def _tool_shape(kind: str, size: float) -> tuple[Mesh, Floats]:
+    """One mesh for all its uses, and what takes that to the tool's own frame."""
+    tool = Tool(kind, size, (0.0, 0.0, 0.0), (0.0, 0.0, 1.0))
+    return mesh_of(tool), pose_of(tool).inverse().matrix
 
 
 def framing(points: Floats, axes: Floats, margin: float = 1.16) -> Camera:

@@ -22,6 +22,7 @@ class Move:
     way: Floats  # the unit vector towards the side from which they arrive
     radius: float
     straight: bool
+    guided: bool = False  # it is a fastener whose hole or bolt shows where it goes
 
 
 def spread(joins: Sequence[Join], sight: Sight, shortest: float) -> list[Move]:
@@ -35,7 +36,8 @@ def spread(joins: Sequence[Join], sight: Sight, shortest: float) -> list[Move]:
             way = unit(trail[norm(trail - centre) > 0.01 * radius][-1:] - centre).sum(axis=0)
             moves.append(Move(join, join.step.path[0], _swept(join, centre), way, radius, False))
         else:
-            moves.append(_drawn_back(join, way, moves, sight, max(shortest, 0.7 * radius)))
+            gap = max(shortest, 0.7 * radius, min(2 * shortest, 1.5 * radius))
+            moves.append(_drawn_back(join, way, moves, sight, gap))
     return moves
 
 
@@ -87,8 +89,12 @@ def _drawn_back(join: Join, way: Floats, earlier: list[Move], sight: Sight, gap:
     # What lies further along the line than the path goes is only passed by.
     stacked = max((move.pose.position @ way for move in earlier), default=0.0)
     top = min(top, low[2] + (join.step.path[0].apply(centre) - centre) @ way + max(stacked, 0))
-    arrow = np.array([[*middle[:2], top + share * gap] for share in (0.94, 0.04)]) @ axes
-    return Move(join, carried.shifted((top - low[2] + gap) * way), arrow, way, radius, True)
+    axial = reach.min() > 0.7 * reach.max()  # and not a nut that slides into a slot
+    guided = sight.parts[join.step.part].kind != "other" and axial and top > low[2] + 0.05 * radius
+    end = top if guided or stacked else min(top, high[2])
+    arrow = np.array([[*middle[:2], top + 0.94 * gap], [*middle[:2], end + 0.04 * gap]]) @ axes
+    pose = carried.shifted((top - low[2] + gap) * way)
+    return Move(join, pose, arrow, way, radius, True, bool(guided))
 
 
 def _carrier(centre: Floats, radius: float, way: Floats, earlier: list[Move], sight: Sight) -> Pose:

@@ -82,7 +82,13 @@ def _rules(plan: Plan) -> Iterator[str]:
 
 
 def _overlaps(plan: Plan) -> Iterator[str]:
-    deepest = sorted(plan.interferences, key=lambda found: -found.depth)
+    """A screw in its thread or an insert in its boss is meant to overlap."""
+    small = {part.name for part in plan.assembly.parts if part.kind in ("screw", "insert")}
+    fits = [
+        {*c.parts} for c in plan.connections if c.kind in ("thread", "press") and small & {*c.parts}
+    ]
+    odd = (found for found in plan.interferences if {*found.parts} not in fits)
+    deepest = sorted(odd, key=lambda found: -found.depth)
     for found in deepest[:_OVERLAPS]:
         yield f"Overlap as drawn: {listing(found.parts)}, by {millimetres(found.depth)}."
     if more := deepest[_OVERLAPS:]:

@@ -1,5 +1,6 @@
 """What the assembler is told on a page, in plain words."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
@@ -53,7 +54,10 @@ class Wording:
             yield Line("hold", f"Hold {self.named(loose)} while you turn the work.")
         yield Line("do", f"Clamp {self.named([join.step.onto])} this way up.")
         if clearance > 0.001:
-            yield Line("do", f"Leave {millimetres(clearance)} free beneath it, for later parts.")
+            yield Line(
+                "do",
+                f"Leave {millimetres(math.ceil(1000 * clearance - 0.01) / 1000)} free beneath it, for later parts.",
+            )
         if len(page.work) == 1:
             yield from self._notes(page.work)
 
@@ -68,7 +72,7 @@ class Wording:
             what = self._items[join.step.part] if len(join.moving) == 1 else join
             sides.setdefault((self._verb(join), what), []).append(move)
         lines += [self._adding(page, verb, like, bench, axes) for (verb, _), like in sides.items()]
-        lines += [*self._tightening(page), *self._holds(page)]
+        lines += [*self._holds(page), *self._tightening(page)]
         single = [join.step.part for join in page.joins if len(join.moving) == 1]
         return list(dict.fromkeys([*lines, *self._reminders(page), *self._notes(single)]))
 
@@ -100,20 +104,23 @@ class Wording:
         }
         fit = "thread" if "thread" in fits else "press" if "press" in fits else ""
         kind = self._parts[join.step.part].kind if len(join.moving) == 1 else "other"
-        if fit == "thread" and kind == "other" and not join.step.tool:
-            return "Screw on"
+        if fit == "thread" and kind == "other":
+            turns = any(pose[3:] != join.step.path[-1][3:] for pose in join.step.path)
+            return "Screw on" if turns else "Fit"
         return _VERBS.get((kind, fit), _BY_FIT[fit])
 
     def _tightening(self, page: Page) -> Iterator[Line]:
         for join in page.joins:
-            part, tool = self._parts[join.step.part], join.step.tool
+            tool = join.step.tool
+            part = self._parts[(tool and tool.part) or join.step.part]
+            newton_metres = part.torque or self._parts[join.step.part].torque
             item = self._items[part.name]
             using = f" with the {name_of(tool)}" if tool else ""
-            torque = f" to {part.torque:g} N·m" if part.torque else ""
+            torque = f" to {newton_metres:g} N·m" if newton_metres else ""
             if torque or (tool and part.kind in ("screw", "nut")):
                 yield Line("do", f"Tighten {item.label} ({item.letter}){using}{torque}.")
             elif tool:
-                yield Line("do", f"Use the {name_of(tool)} for {item.label} ({item.letter}).")
+                yield Line("do", f"For {item.label} ({item.letter}), use the {name_of(tool)}.")
 
     def _holds(self, page: Page) -> Iterator[Line]:
         kept = set(page.joins[-1].step.hold)
@@ -154,9 +161,13 @@ class Wording:
 def assumed(group: Alike) -> str:
     """It names the parts, unless the reason does."""
     shown, count = group.deepest, len(group.members)
-    named = all(name in shown.reason for name in shown.parts[:2]) and count == 1
+    pairs = zip(shown.parts[:2], group.labels, strict=False)
+    named = count == 1 and all(any(each in shown.reason for each in pair) for pair in pairs)
     subject = times(count, listing(list(dict.fromkeys(group.labels)), 3))
-    return shown.reason if named else f"{subject}: {shown.reason}"
+    text = shown.reason if named else f"{subject}: {shown.reason}"
+    return (
+        f"{text} Left out: {listing(shown.parts, 3)}." if named and group.kind == "omit" else text
+    )
 
 
 def _side(way: Floats, bench: Floats, axes: Floats) -> str:
