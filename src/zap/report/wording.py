@@ -54,10 +54,8 @@ class Wording:
             yield Line("hold", f"Hold {self.named(loose)} while you turn the work.")
         yield Line("do", f"Clamp {self.named([join.step.onto])} this way up.")
         if clearance > 0.001:
-            yield Line(
-                "do",
-                f"Leave {millimetres(math.ceil(1000 * clearance - 0.01) / 1000)} free beneath it, for later parts.",
-            )
+            room = millimetres(math.ceil(1000 * clearance - 0.01) / 1000)
+            yield Line("do", f"Leave {room} free beneath it, for later parts.")
         if len(page.work) == 1:
             yield from self._notes(page.work)
 
