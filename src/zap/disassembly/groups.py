@@ -22,6 +22,7 @@ class Group(NamedTuple):
     parts: int
     pieces: list[int]
     base: int  # a piece that it is known to work from, or 0
+    sound: bool = True  # an order is known, from a base that a fixture would take
 
 
 def by_weight(graph: LiaisonGraph, candidates: int, parts: int) -> list[int]:
@@ -65,11 +66,15 @@ class Divider:
             given += [] if piece & sum(given) else [piece]
         pieces = sorted([*given, *singles(parts - sum(given))])
         start = next((piece for piece in pieces if piece & kept), 0)
-        group = (
-            self._by_seams(pieces, start)
-            or self._as_given(pieces, start)
-            or self._by_splits(pieces, start)
+        if chosen := self._by_seams(pieces, start):
+            groups = self._with_nested(chosen, kept)
+            if all(group.sound for group in groups):
+                return groups
+        return self._with_nested(
+            self._as_given(pieces, start) or self._by_splits(pieces, start), kept
         )
+
+    def _with_nested(self, group: Group, kept: int) -> list[Group]:
         nested = [piece for piece in group.pieces if piece.bit_count() > 1 and piece != kept]
         return [*(each for piece in nested for each in self.divide(piece, kept & piece)), group]
 
@@ -126,9 +131,10 @@ class Divider:
             removals = disassemble(self._blocking, loose, start, linked=True).removals
             groups = [each.group for each in removals] or [self._split(left, pieces, start)]
             if not groups[0]:
-                return Group(parts, pieces, start)  # for IDA to search exhaustively
+                return Group(parts, pieces, start, sound=False)  # for IDA to search exhaustively
             taken, left = [*taken, *groups], left - sum(groups)
-        return Group(parts, [*taken, left], left)
+        sound = bool(start or left & ~self._hardware or not parts & ~self._hardware)
+        return Group(parts, [*taken, left], left, sound)
 
     def _split(self, parts: int, pieces: list[int], start: int) -> int:
         """A group that comes off in one move and cuts no piece in two, or 0."""

@@ -76,7 +76,7 @@ class Peeling:
         self._pieces, self._base, self._lateness = pieces, base, lateness
         self._singles = sum(piece for piece in pieces if piece.bit_count() == 1) & ~base
         self._hardware = self._solids.of_kind(*SMALL_KINDS)
-        self._nuts = self._solids.of_kind("nut")
+        self._nuts, self._screws = self._solids.of_kind("nut"), self._solids.of_kind("screw")
         self._embedded = self._solids.of_kind("insert", "nut")
 
     def peel(self, present: int, way: int = 0) -> Peeled:
@@ -145,10 +145,16 @@ class Peeling:
         """Take off all that is loose and free."""
         while True:
             loose = self._bench.loose(state.present, self._attached(state.present))
-            taken = next(filter(None, (self._take(state, piece) for piece in loose)), None)
+            free = (piece for piece in loose if not self._is_skewered(piece, state.present))
+            taken = next(filter(None, (self._take(state, piece) for piece in free)), None)
             if not taken:
                 return state
             state = taken
+
+    def _is_skewered(self, piece: int, present: int) -> bool:
+        """A part comes off after the screws that are in it, if they can come out."""
+        screws = self._screws & present & ~piece if piece & ~self._hardware else 0
+        return any(liaison.fits for *_, liaison in self._graph.between(piece, screws))
 
     def _attached(self, present: int) -> int:
         return self._bonds.attached(self._base, present)
@@ -173,7 +179,8 @@ class Peeling:
         undone = sum({piece for seam in seams for unit in seam.units for piece in unit})
         attached = self._attached(present)
         for piece in (p for p in self._pieces if p & present & ~undone & ~self._base):
-            if piece & attached or self._bonds.attached(piece, present) != piece:
+            bonded = piece & attached or self._bonds.attached(piece, present) != piece
+            if bonded or self._is_skewered(piece, present):
                 seams.append(Seam(self._tier(piece, present, attached), piece, [(piece,)]))
         seams.sort(key=lambda seam: self._lateness(seam.joined & ~self._base), reverse=True)
         return sorted(seams, key=lambda seam: seam.tier)

@@ -27,16 +27,21 @@ def cheapest(ida: Ida, fastened: bool, conditional: bool) -> None:
     comes first. A kit with no fasteners that is not `conditional` gets no joints: its holds are
     its own. A plan that is conditional anyway may assume them also to leave no hold open.
     """
+
+    def wanting() -> bool:
+        best = ida.best
+        return (
+            not best or best.cost.unstable or bool(conditional and fastened and best.steps[-1].hold)
+        )
+
     for _ in range(_ROUNDS):
         if fastened:
             ida.draft()
         if not (fastened and ida.best and (conditional or not ida.best.cost.unstable)):
             _step_by_step(ida, drafted=fastened)
-        best = ida.best
-        untidy = best and (best.cost.unstable or (conditional and fastened and best.steps[-1].hold))
-        if untidy and (fastened or conditional):
+        if ida.best and wanting() and (fastened or conditional):
             ida.draft(assume=True)
-        if ida.confirm() or (fastened and ida.best and not ida.best.cost.unstable):
+        if ida.confirm() or (fastened and not wanting()):
             return
 
 

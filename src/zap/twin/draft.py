@@ -35,7 +35,7 @@ def drafted(build: Build, query: Query) -> Draft | None:
     best: Draft | None = None
     seen: set[tuple[int, ...]] = set()
     for count, (base, ways) in enumerate(_starts(build, query)):
-        spent = count >= _ALWAYS and count * len(build.pieces) > _EFFORT
+        spent = count >= _ALWAYS and (query.simulated or count * len(build.pieces) > _EFFORT)
         if best and (spent or _is_plain(best.route, count)):
             break
         order = _order(build, query, base, ways)

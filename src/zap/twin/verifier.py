@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 
 from zap.assembly.assumption import Assumption
 from zap.assembly.model import Assembly
@@ -39,6 +39,7 @@ class Twin:
         self._assembly, self._handling = assembly, handling
         self._tolerance = tolerance
         self._deadline = deadline or Deadline()
+        self._drafted = cache(drafted)
 
     def survey(self) -> Survey:
         model, blocked = self._surveyed
@@ -61,7 +62,7 @@ class Twin:
     def judge(self, query: Query) -> tuple[Verdict, ...]:
         build = self._builds[query.task].relaxed if query.exhaustive else self._builds[query.task]
         if query.draft:
-            return _draft(build, replace(query, look_ahead=False))
+            return self._draft(build, replace(query, look_ahead=False))
         placed = tuple(map(build.piece_of, query.placed))
         verdicts: list[Verdict] = []
         for name in query.candidates:
@@ -90,6 +91,13 @@ class Twin:
                 verdicts.append(Verdict(step.part, step))
             placed, stance = (*placed, trial.piece), step.stance
         return tuple(verdicts)
+
+    def _draft(self, build: Build, query: Query) -> tuple[Verdict, ...]:
+        if not (draft := self._drafted(build, replace(query, assume=False))):
+            return ()
+        steps, joints = steadied(build, query, draft) if query.assume else (draft.route.steps, ())
+        base = Verdict(build.model.explain.lead(draft.order[0]), joints=joints)
+        return base, *(Verdict(step.part, step) for step in steps)
 
     @cached_property
     def _surveyed(self) -> tuple[Model, Blocked | None]:
@@ -151,14 +159,6 @@ def _products(graph: LiaisonGraph, done: int) -> list[int]:
     found = components(graph.solids.everything, graph.neighbours)
     joined = sum(parts for parts in found if parts & done)
     return [*(parts for parts in found if not parts & done), *filter(None, [joined])]
-
-
-def _draft(build: Build, query: Query) -> tuple[Verdict, ...]:
-    if not (draft := drafted(build, query)):
-        return ()
-    steps, joints = steadied(build, query, draft) if query.assume else (draft.route.steps, ())
-    base = Verdict(build.model.explain.lead(draft.order[0]), joints=joints)
-    return base, *(Verdict(step.part, step) for step in steps)
 
 
 def _step(trial: Trial) -> Step | Rejection:
