@@ -7,7 +7,6 @@ import pytest
 from hand_plans import DOWN, box, hand_plan, lidded_box, moves, scrambled, screw, unscrewing
 from manual_plans import MARKUP, bolted, described
 from PIL import Image
-from zap.loose.picture import draw
 
 from zap.assembly.assumption import Assumption
 from zap.assembly.inference import Choice, Inference

@@ -127,7 +127,8 @@ def operation(
 ) -> list[Picture]:
     """The parts on their way in, then any overview and close-up, and the result."""
     looks = looks_of(("plain", page.work), ("held", held), ("new", page.added))
-    camera = framing(sight.extremes(looks, displacements(moves)), axes)
+    points = [sight.extremes(looks, displacements(moves)), sight.extremes(page.added)]
+    camera = framing(np.vstack(points), axes)
     done, others = framing(sight.extremes(looks), axes), []
     tight = spread(page.joins, sight, _ARROW * sight.ball(page.added)[1])
     region = _near(tight, axes, sight, 1.7)
