@@ -30,7 +30,11 @@ def steadied(build: Build, query: Query, draft: Draft) -> tuple[tuple[Step, ...]
             steps = joints.staged(assumed) or steps
     if not assumed or joints.trouble(steps, assumed)[0]:
         return draft.route.steps, ()
-    return joints.pruned(steps, assumed)
+    steps, assumed = joints.pruned(steps, assumed)
+    excess, left = joints.trouble(draft.route.steps, ())
+    # Where the level is not at stake, each joint must close a hold of its own.
+    worthwhile = excess or len(assumed) <= len(left) - len(steps[-1].hold)
+    return (steps, assumed) if worthwhile else (draft.route.steps, ())
 
 
 class _Joints:
@@ -83,7 +87,10 @@ class _Joints:
         work = sum(self._draft.order[: max(placed, 1) + 1])
         body = model.bonds.attached(1 << part, work, model.links(self._with(assumed).joints))
         hosts = work & ~body & ~model.solids.of_kind("screw", "washer") or work & ~body
-        seats = (model.seats.between(i, j) for i, j, _ in model.graph.between(body, hosts))
+        pairs = (
+            model.solids.largest(1 << i | 1 << j) for i, j, _ in model.graph.between(body, hosts)
+        )
+        seats = (model.seats.between(smaller, larger) for larger, smaller in pairs)
         fixed = body >> self._draft.base & 1
         return None if fixed else min(seats, key=lambda seat: seat.doubt, default=None)
 
