@@ -3,13 +3,15 @@
 import numpy as np
 import pytest
 from hardware import insert, nut, screw, washer
-from shapes import assemble, box, order, rod, solve
+from shapes import assemble, box, liaisons, order, rod, solve
 
 from zap.assembly.estimate import operation_seconds
 from zap.assembly.plan import joins
 from zap.assembly.rules import Rules
 from zap.product.kinds import recognised
 from zap.search.shuffled import RandomProposer
+from zap.stability.bonds import Bonds
+from zap.stability.holds import Load, Stability
 
 CIRCLE = [(30 * np.cos(a), 30 * np.sin(a), 0) for a in np.arange(6) * np.pi / 3]
 
@@ -136,3 +138,14 @@ def test_a_nut_goes_on_from_below_with_the_work_on_its_base():
     assert order(plan) == ["upper", "bolt0", "nut0"]
     assert [len(step.path) for step in plan.steps] == [2, 2, 3]
     assert not any(step.hold for step in plan.steps)
+
+
+def test_a_part_that_falls_in_a_turn_is_held_though_the_step_then_bonds_it(monkeypatch):
+    """Under the other load it is one body with a larger part, which is no use to hold."""
+    solids = {"base": box(0, 90, 0, 90, 0, 9), "small": box(0, 9, 0, 9, 9, 18)}
+    solids["large"] = box(9, 60, 0, 60, 9, 18)
+    stability = Stability(Bonds(liaisons(assemble(solids))))
+    monkeypatch.setattr(stability, "_simulated", lambda island: 0b010 * (island.work == 0b011))
+    joints = frozenset({(1, 2)})
+    loads = [Load(work, 0b001, (0, 0, 1), 0.0, joints) for work in (0b111, 0b011)]
+    assert stability.holds(loads, None, simulated=True) == 0b010

@@ -75,7 +75,8 @@ class Stability:
 
     def _steadying(self, loads: Sequence[Load], held: int, fell: int) -> int:
         """One part whose hold stops a fall, if there is one, or else the lowest that fell."""
-        suspects = [1 << part for part in self._suspects(loads[0].holding(held), fell)]
+        failing = next(load for load in loads if self.fallen([load], held))
+        suspects = [1 << part for part in self._suspects(failing.holding(held), fell)]
         return next((s for s in suspects[:3] if not self.fallen(loads, held | s)), suspects[0])
 
     def _static_holds(self, load: Load, most: int | None) -> int | None:
