@@ -10,6 +10,8 @@ from zap.geometry.motion import Motion
 class Restriction(Protocol):
     """Like a collision, it must never arise from taking an obstacle away."""
 
+    costly: bool  # then it is asked only about motions that are free
+
     def veto(self, group: int, obstacles: int) -> tuple[int, int] | None:
         """A member and an obstacle that may not part yet, by whatever motion."""
         ...
@@ -18,10 +20,7 @@ class Restriction(Protocol):
 
 
 class Restricted(Blocking):
-    """A view of a finished `Blocking`, with which it shares all that either has worked out.
-
-    The restrictions are asked only about motions that are free, since a veto may be costly.
-    """
+    """A view of a finished `Blocking`, with which it shares all that either has worked out."""
 
     def __init__(self, blocking: Blocking, restrictions: Sequence[Restriction]) -> None:
         vars(self).update(vars(blocking))
@@ -33,9 +32,11 @@ class Restricted(Blocking):
         return Restricted(self.plain, [new if each is old else each for each in self.restrictions])
 
     def free(self, group: int, obstacles: int, motions: Iterable[Motion]) -> Iterator[Motion]:
+        if self._veto(group, obstacles, costly=False):
+            return
         allowed = (motion for motion in motions if self._allows(group, motion))
         for motion in self.plain.free(group, obstacles, allowed):
-            if self._veto(group, obstacles):
+            if self._veto(group, obstacles, costly=True):
                 return
             yield motion
 
@@ -43,7 +44,11 @@ class Restricted(Blocking):
         if obstacles and not self._allows(group, motion):
             part = group.bit_length() - 1
             return part, (self.graph.neighbours[part] & obstacles or obstacles).bit_length() - 1
-        return self.plain.blocker(group, obstacles, motion) or self._veto(group, obstacles)
+        return (
+            self._veto(group, obstacles, costly=False)
+            or self.plain.blocker(group, obstacles, motion)
+            or self._veto(group, obstacles, costly=True)
+        )
 
     def culprit(self, group: int, obstacles: int, motion: Motion) -> tuple[int, int] | None:
         found = self.plain.culprit(group, obstacles, motion)
@@ -52,8 +57,9 @@ class Restricted(Blocking):
     def _allows(self, group: int, motion: Motion) -> bool:
         return all(each.allows(group, motion) for each in self.restrictions)
 
-    def _veto(self, group: int, obstacles: int) -> tuple[int, int] | None:
-        return next(filter(None, (each.veto(group, obstacles) for each in self.restrictions)), None)
+    def _veto(self, group: int, obstacles: int, costly: bool) -> tuple[int, int] | None:
+        asked = (each for each in self.restrictions if each.costly == costly)
+        return next(filter(None, (each.veto(group, obstacles) for each in asked)), None)
 
 
 def unrestricted(blocking: Blocking) -> Blocking:

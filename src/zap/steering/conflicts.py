@@ -1,6 +1,7 @@
 """Which rules are in force: all that must be kept, and the soft ones that can be."""
 
 from collections.abc import Callable, Sequence
+from itertools import count
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -19,6 +20,8 @@ from zap.wishes import Wish
 from zap.words import listing
 
 T = TypeVar("T")
+
+_NARROWING = 20_000  # trials, times the square of the number of parts
 
 
 class Settled(NamedTuple):
@@ -73,7 +76,10 @@ class _Court:
         alone = next(([wish] for wish in new if self._clash(self._of([wish]))), None)
         wishes = alone or smallest([*new, *kept], lambda some: self._clash(self._of(some)))
         pairs = [each for clause in self._of(wishes) for each in clause.split()]
-        return self._conflict(wishes, smallest(pairs, self._clash))
+        trials = count()  # on a large product, the parts are narrowed down only so far
+        allowed = _NARROWING / len(self._solids) ** 2
+        fewest = smallest(pairs, lambda some: next(trials) < allowed and self._clash(some))
+        return self._conflict(wishes, fewest)
 
     def _of(self, wishes: Sequence[Wish]) -> list[Clause]:
         return [clause for wish in wishes for clause in self._clauses[wish]]
@@ -132,6 +138,8 @@ class _Court:
 
         loose = disassemble(blocking, singles(self._solids.everything & ~base), base).stuck
         fewest = smallest(loose, stuck)
+        if disassemble(self._blocking, fewest, base).stuck:  # as a subassembly is, with no rule
+            return 0
         return sum(fewest) | (base if fewest and not stuck(fewest, 0) else 0)
 
 

@@ -13,6 +13,7 @@ from zap.steering.steering import Steering
 
 Product = tuple[int, int]  # parts that touch no others, and those of them that must stay
 
+_SMALL = 11  # parts
 _EFFORT = 30_000  # states times pieces: enough for every state of eleven pieces
 
 
@@ -20,8 +21,7 @@ def feasible(blocking: Blocking, steering: Steering, products: list[Product]) ->
     """None if the search for an order was cut short."""
     if is_circular(steering, blocking.solids.everything):
         return False
-    restricted = Restricted(blocking, [steering])
-    return _all(partial(_buildable, restricted, steering, *product) for product in products)
+    return _all(partial(_buildable, blocking, steering, *product) for product in products)
 
 
 def is_circular(steering: Steering, parts: int) -> bool:
@@ -40,13 +40,20 @@ def _all(questions: Iterator[Callable[[], bool | None]]) -> bool | None:
     return answer
 
 
-def _buildable(blocking: Restricted, steering: Steering, parts: int, kept: int) -> bool | None:
-    """Of single parts, or else with subassemblies."""
+def _buildable(blocking: Blocking, steering: Steering, parts: int, kept: int) -> bool | None:
+    """Of single parts, or else with subassemblies.
+
+    Seeking those under rules that conflict takes long, so a large product keeps the ones that it
+    has without any rule on the order.
+    """
+    restricted = Restricted(blocking, [steering])
     plain = Group(parts, [*singles(parts & ~kept), *filter(None, [kept])], kept)
-    answer = _Orders(blocking, steering, plain, kept).exist()
-    if answer or len(groups := divide(blocking, parts, kept, steering.subassemblies)) == 1:
+    if answer := _Orders(restricted, steering, plain, kept).exist():
         return answer
-    return _all(_Orders(blocking, steering, each, kept & each.parts).exist for each in groups)
+    dividing = restricted if parts.bit_count() <= _SMALL else blocking
+    if len(groups := divide(dividing, parts, kept, steering.subassemblies)) == 1:
+        return answer
+    return _all(_Orders(restricted, steering, each, kept & each.parts).exist for each in groups)
 
 
 class _Orders:

@@ -14,6 +14,8 @@ from zap.steering.clauses import Clause
 class Steering:
     """Implements `Restriction`. That covers all but how soon a part follows: see `due`."""
 
+    costly = False
+
     def __init__(self, clauses: Iterable[Clause] = (), nested: bool = False) -> None:
         """A part that must wait goes into no subassembly meanwhile, but one that the user asks for.
 

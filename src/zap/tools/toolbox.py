@@ -15,6 +15,8 @@ from zap.tools.fastenings import Fastening
 class Toolbox:
     """Implements `Restriction`: a fastener comes off only while some tool has room."""
 
+    costly = True
+
     def __init__(
         self, fastenings: Iterable[Fastening] = (), excused: Iterable[Fastening] = ()
     ) -> None:
