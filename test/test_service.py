@@ -48,6 +48,11 @@ def test_service_of_a_part_that_is_free(kit):
     assert zap.service(kit, "screw1a").removal == ("screw1a",)
 
 
+def test_of_two_ways_that_are_as_short_the_one_with_smaller_parts_is_taken():
+    plan = zap.service("example:stool", "leg_1")
+    assert (plan.status, plan.removal) == ("planned", ("foot_ring", "leg_1"))
+
+
 def test_service_wants_one_part(kit):
     with pytest.raises(zap.InputError, match="name one part to reach"):
         zap.service(kit, "lid*")

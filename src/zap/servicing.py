@@ -45,12 +45,13 @@ class _Service(pipeline.Errand):
         self._part, self._options, self._fewest = part, options, True
 
     def narrowed(self, assembly: Assembly, deadline: Deadline) -> Assembly:
-        """Rules on the order are for the first build, so only wanted directions stay."""
+        """The settings' rules and way up are for the first build. Only wanted directions stay."""
         self._part, *more = found = selected([self._part], assembly.parts)
         if more:
             raise InputError(f"name one part to reach, not all of {listing(found)}")
         wishes = tuple(wish for wish in assembly.rules.wishes if wish.kind == "direction")
-        whole = replace(assembly, done=(), base=None, rules=Rules(wishes))
+        up = assembly.up if self._options.up else None
+        whole = replace(assembly, done=(), base=None, up=up, rules=Rules(wishes))
         try:
             return self._opened(whole, assembly.base, deadline)
         except OutOfTime:

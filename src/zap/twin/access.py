@@ -4,7 +4,7 @@ import heapq
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from zap.bitsets import component, components, singles
+from zap.bitsets import component, components, members, singles
 from zap.disassembly.greedy import disassemble
 from zap.disassembly.groups import divide
 from zap.disassembly.restricted import unrestricted
@@ -47,7 +47,7 @@ class _Search:
 
     def shortest(self) -> Access | None:
         start = self._closed(self._wanted)
-        queue, seen = [((0, 0), start)] * (start != self._whole), {start}
+        queue, seen = [((0, 0, 0.0), start)] * (start != self._whole), {start}
         for tried in range(_MOST):
             self._blocking.solids.deadline.check()
             if not queue:
@@ -58,8 +58,13 @@ class _Search:
             for more in (self._closed(off | need) for need in needs):
                 if more not in seen and more != self._whole:
                     seen.add(more)
-                    heapq.heappush(queue, ((min(0, _EXACT - tried), more.bit_count()), more))
+                    heapq.heappush(queue, (self._rank(more, tried), more))
         return None
+
+    def _rank(self, off: int, tried: int) -> tuple[int, int, float]:
+        """Of as many parts, the smaller ones come off."""
+        volume = sum(self._blocking.solids[index].bulk.volume for index in members(off))
+        return min(0, _EXACT - tried), off.bit_count(), float(f"{volume:.3g}")
 
     def _needs(self, off: int) -> list[int] | None:
         """None if `off` will do. Otherwise sets of further parts, of which one has to join it."""
