@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from zap.arrays import Bools, Floats, Ints, cross, frame, thinned, unit
+from zap.arrays import Bools, Floats, Ints, cross, dot, frame, thinned, unit
 from zap.deadline import Deadline
 from zap.geometry.ball import Ball
 from zap.geometry.motion import Motion
@@ -24,6 +24,7 @@ _MATING, _ELSEWHERE, _DEEPEST = 2500, 400, 40  # points that are followed
 _ON_TURNS = 300  # a turn takes many rays for each
 _FIRST_BATCH, _SEARCHED, _MEASURED = 24, 600, 150
 _MOST_STEPS = 200
+_UNDER = 0.02  # of the tolerance: so far within its part, a point in plain contact starts outside
 _ANGLES = np.arange(24) * np.pi / 12
 _RING = np.c_[np.cos(_ANGLES), np.sin(_ANGLES), np.zeros(24)]
 _AHEAD = np.array([0.0, 0.0, 1.0])
@@ -42,9 +43,10 @@ class Probes(NamedTuple):
 
     points: Floats
     inward: Floats
+    walls: Floats  # how far the part goes on that way
 
     def only(self, chosen: Ints | Bools) -> "Probes":
-        return Probes(self.points[chosen], self.inward[chosen])
+        return Probes(self.points[chosen], self.inward[chosen], self.walls[chosen])
 
 
 def mating_probes(own: Solid, faces: Bools, buried: Buried | None) -> Probes:
@@ -52,24 +54,21 @@ def mating_probes(own: Solid, faces: Bools, buried: Buried | None) -> Probes:
     surface, samples = own.surface, own.samples
     corners = np.zeros(len(surface.vertices), bool)
     corners[surface.faces[faces]] = True
-    every = Probes(
-        np.concatenate([surface.vertices, samples.points]),
-        np.concatenate(
-            [unit(own.eroded.vertices - surface.vertices), -surface.normals[samples.faces]]
-        ),
-    )
+    points = [surface.vertices, samples.points]
+    inward = [unit(own.eroded.vertices - surface.vertices), -surface.normals[samples.faces]]
     mating = np.concatenate([corners, faces[samples.faces]])
     chosen = [
         thinned(np.flatnonzero(mating), _MATING),
         thinned(np.flatnonzero(~mating), _ELSEWHERE),
     ]
-    probes = every.only(np.concatenate(chosen))
     if buried:
-        order = np.argsort(-buried.depths, kind="stable")
-        order = np.union1d(order[:_DEEPEST], thinned(order, _ELSEWHERE))
-        more = buried.points[order], -surface.normals[buried.faces[order]]
-        probes = Probes(*map(np.concatenate, zip(probes, more, strict=True)))
-    return probes.only(np.random.default_rng(0).permutation(len(probes.points)))
+        points.append(buried.points)
+        inward.append(-surface.normals[buried.faces])
+        order = len(mating) + np.argsort(-buried.depths, kind="stable")
+        chosen.append(np.union1d(order[:_DEEPEST], thinned(order, _ELSEWHERE)))
+    shuffled = np.random.default_rng(0).permutation(np.concatenate(chosen))
+    at, ways = np.concatenate(points)[shuffled], np.concatenate(inward)[shuffled]
+    return Probes(at, ways, surface.cast(at + _UNDER * own.tolerance * ways, ways))
 
 
 class Passage(NamedTuple):
@@ -94,7 +93,8 @@ class Passage(NamedTuple):
         return probes.only(~self.free(self.sunk(probes)))
 
     def sunk(self, probes: Probes) -> Floats:
-        return probes.points + 0.9 * self.other.tolerance * probes.inward
+        depths = np.minimum(0.9 * self.other.tolerance, probes.walls / 2)
+        return probes.points + depths[:, None] * probes.inward
 
     def too_deep(self, probes: Probes, depths: Floats, measure: bool = True) -> Iterator[Ints]:
         """Batches of the probes that get deeper than their `depths`."""
@@ -157,15 +157,17 @@ class Passage(NamedTuple):
     def _lacking(self, probes: Probes, depths: Floats, chosen: Ints, offsets: Floats) -> Ints:
         """Those of `chosen` for which none of their row of `offsets` leads to a witness."""
         surface, count = self.other.surface, offsets.shape[1]
-        # Barely under the surface, so that a face in plain contact starts outside.
-        under = probes.points[chosen] + 0.02 * self.other.tolerance * probes.inward[chosen]
+        under = probes.points[chosen] + _UNDER * self.other.tolerance * probes.inward[chosen]
         starts = np.repeat(under, count, axis=0)
         steps = (offsets * depths[chosen, None, None]).reshape(-1, 3)
         ways, lengths = unit(steps), np.linalg.norm(steps, axis=1)
         fit = self.free(starts + steps)
-        # From outside, the way to a witness must cross no wall that the point is clear of.
-        reach = surface.cast(starts[fit], ways[fit])
-        crossing = np.flatnonzero(fit)[(reach <= lengths[fit]) & (reach > self.other.tolerance)]
+        # From outside, the way to a witness must cross no wall, unless it stays in its own part.
+        along = dot(ways, np.repeat(probes.inward[chosen], count, axis=0)) > 0.999
+        crossing = np.flatnonzero(
+            fit & ~(along & (lengths < np.repeat(probes.walls[chosen], count)))
+        )
+        crossing = crossing[surface.cast(starts[crossing], ways[crossing]) <= lengths[crossing]]
         crossing = crossing[~surface.leaves(starts[crossing], ways[crossing])]
         fit[crossing] = surface.contains(starts[crossing])
         return np.compress(~fit.reshape(-1, count).any(axis=1), chosen)
