@@ -41,13 +41,19 @@ class Staging:
         """None if no route takes less than `bound`."""
         routes = {stance: Route() for stance in self._stances(1, self._build.group.parts)}
         for index in range(1, len(self._order)):
-            routes = self._advance(routes, index, self._hands(index)) or self._advance(
-                routes, index, None
-            )
+            hopeful = any(route.stable for route in routes.values())
+            steady = self._advance(routes, index, self._hands(index)) if hopeful else {}
+            routes = steady or self._anyhow(routes, index)
             routes = {stance: route for stance, route in routes.items() if route.seconds < bound}
             if not routes:
                 return None
         return min(routes.values(), key=lambda route: route.seconds)
+
+    def _anyhow(self, routes: dict[Stance, Route], index: int) -> dict[Stance, Route]:
+        """The plan will not be stable, so the work is turned only for a way in."""
+        stance, leader = min(routes.items(), key=lambda item: item[1].seconds)
+        route = next(self._ways({stance: leader}, stance, index, None), None)
+        return {stance: route} if route else self._advance(routes, index, None)
 
     def _advance(
         self, routes: dict[Stance, Route], index: int, most_held: int | None
