@@ -12,9 +12,10 @@ import trimesh
 from model_server import ModelServer
 from robot_kits import two_pegs
 from ros_graph import PATIENCE, ZAP, Graph, private_domain
+from shapes import assemble, box
 
 from zap.assembly.assumption import Assumption
-from zap.assembly.folder import write_plan
+from zap.assembly.folder import to_stl, write_plan
 
 HERE = Path(__file__).parent
 
@@ -83,6 +84,20 @@ def sealed(private):
     (trimesh.creation.box([40] * 3) + cavity).export(folder / "box.stl")
     trimesh.creation.box([20] * 3).export(folder / "cube.stl")
     return folder
+
+
+@pytest.fixture(scope="package")
+def dead_end(private):
+    """A goal with no plan: the greedy search puts the cover on before the cube under it."""
+    solids = {
+        "base": box(0, 60, 0, 60, 0, 10) + box(20, 40, 20, 40, 9, 15),
+        "cover": box(5, 55, 5, 55, 10, 40) - box(9, 51, 9, 51, 9, 36),
+        "cube": box(25, 35, 25, 35, 15, 25),
+    }
+    (folder := private / "covered").mkdir()
+    for part in assemble(solids).parts:
+        (folder / f"{part.name}.stl").write_bytes(to_stl(part.mesh, 0.0))
+    return {"source": folder, "units": "m", "base": "base", "greedy": True}
 
 
 @pytest.fixture(scope="package")

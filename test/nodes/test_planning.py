@@ -127,10 +127,17 @@ def test_loose_parts(zap):
     assert (Path(result.folder) / "assembly.glb").exists()
 
 
-def test_no_plan_is_an_error_with_a_saved_explanation(zap, sealed):
+def test_a_conditional_plan_has_its_own_code_and_can_be_accepted(zap, sealed):
     result = zap.plan(source=sealed, units="mm")
+    assert (result.error_code, len(result.plan.steps)) == (Result.CONDITIONAL, 1)
+    assert [set(each.parts) for each in result.plan.assumptions] == [{"box", "cube"}]
+    assert zap.plan(source=sealed, units="mm", accept=True).plan.status == "planned"
+
+
+def test_no_plan_is_an_error_with_a_saved_explanation(zap, dead_end):
+    result = zap.plan(**dead_end)
     assert result.error_code == Result.NO_PLAN
-    assert set(result.plan.blocked[0].parts) == {"box", "cube"}
+    assert set(result.plan.blocked[0].parts) == {"cover", "cube"}
     assert library.read_plan(Path(result.folder)).blocked.reason == result.error_msg
 
 

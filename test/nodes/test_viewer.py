@@ -115,8 +115,8 @@ def test_a_conditional_plan_is_browsed_like_any_other(zap, conditional):
     assert shown(zap.node, page.caption)["ghost"]
 
 
-def test_a_failed_search_is_browsed_by_clicking(zap, sealed):
-    result = zap.plan(source=sealed, units="mm")
+def test_a_failed_search_is_browsed_by_clicking(zap, dead_end):
+    result = zap.plan(**dead_end)
     assert len(shown(zap.node, result.error_msg)["work"]) == 2
     service = "/zap/viewer/buttons/get_interactive_markers"
     buttons = {each.name: each for each in call(zap.node, GetInteractiveMarkers, service).markers}

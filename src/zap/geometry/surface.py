@@ -9,10 +9,12 @@ import numpy as np
 from embreex.mesh_construction import TriangleMesh
 from embreex.rtcore_scene import EmbreeScene
 
-from zap.arrays import Bools, Floats, Ints, cross, dot, norm, unit
+from zap.arrays import Bools, Floats, Ints, cross, dot, frame, norm, unit
+from zap.geometry.axes import sphere
 
+# Along no likely face. The first three settle most points.
 _SPOKES = unit(np.array([[0.54, 0.62, 0.57], [-0.81, 0.13, -0.47], [0.23, -0.87, -0.11]]))
-_DIRECT = 30_000  # triangles times points: fewer are summed sooner than a tree is built
+_SPOKES = np.concatenate([_SPOKES, sphere(13) @ frame(_SPOKES[0])])
 
 
 class Nearest(NamedTuple):
@@ -91,24 +93,26 @@ class Surface:
         return Nearest(np.sqrt(squared), face, point)
 
     def contains(self, points: Floats) -> Bools:
-        """Three rays settle most points. The rest go by winding number, which stays right for
-        open meshes and for shells that overlap."""
+        """By the faces that rays meet first, which also suits open meshes and shells that overlap.
+
+        From outside a solid no ray meets a face from behind, and from inside few get away.
+        """
         if not len(points) or not len(self.faces):
             return np.zeros(len(points), bool)
-        ways = np.tile(_SPOKES, (len(points), 1))
-        met = self._run(np.repeat(points, len(_SPOKES), axis=0), ways, "INTERSECT")
-        backs = ((met >= 0) & (dot(self.normals[met], ways) > 0)).reshape(-1, len(_SPOKES))
-        inside: Bools = backs.all(axis=1)
-        escapes = (met < 0).reshape(-1, len(_SPOKES)).any(axis=1)
-        doubtful = ~inside & (backs.any(axis=1) | ~escapes)
-        if doubtful.any():
-            inside[doubtful] = np.abs(self._winding_numbers(points[doubtful])) > 0.5
+        backs, escapes = self._look_round(points, _SPOKES[:3])
+        inside: Bools = backs == 3
+        doubtful = np.flatnonzero(~inside & ((backs > 0) | (escapes == 0)))
+        if len(doubtful):
+            backs, escapes = self._look_round(points[doubtful], _SPOKES)
+            inside[doubtful] = (backs >= 2) & (escapes <= (1 if self.closed else len(_SPOKES) // 4))
         return inside
 
-    def _winding_numbers(self, points: Floats) -> Any:
-        if len(self.faces) * len(points) < _DIRECT:
-            return igl.winding_number(self.vertices, self.faces, points)
-        return self._winding.winding_number(self._local(points))
+    def _look_round(self, points: Floats, spokes: Floats) -> tuple[Ints, Ints]:
+        """For each point, how many rays meet a face from behind, and how many meet none."""
+        ways = np.tile(spokes, (len(points), 1))
+        met = self._run(np.repeat(points, len(spokes), axis=0), ways, "INTERSECT")
+        backs = (met >= 0) & (dot(self.normals[met], ways) > 0)
+        return backs.reshape(-1, len(spokes)).sum(1), (met < 0).reshape(-1, len(spokes)).sum(1)
 
     def _run(self, origins: Floats, directions: Floats, query: str) -> Any:
         rays = (v.astype(np.float32, order="C") for v in (self._local(origins), directions))
@@ -124,7 +128,7 @@ class Surface:
         return max(float(np.abs(self.vertices - self.vertices[0]).max()), 1e-12)
 
     def _local(self, points: Floats) -> Floats:
-        """Rays and fast winding numbers are in single precision, so they need a frame nearby."""
+        """Rays are in single precision, so they need a frame nearby."""
         local: Floats = (points - self.vertices[0]) / self._unit
         return local
 
@@ -134,12 +138,6 @@ class Surface:
         vertices = self._local(self.vertices).astype(np.float32)
         TriangleMesh(scene, vertices, self.faces.astype(np.int32))
         return scene
-
-    @cached_property
-    def _winding(self) -> Any:
-        tree = igl.FastWindingNumberBVH()
-        tree.init(self._local(self.vertices), self.faces)
-        return tree
 
     @cached_property
     def _tree(self) -> Any:
