@@ -4,7 +4,7 @@ import threading
 from dataclasses import replace
 
 import pytest
-from hand_plans import DOWN, box, hand_plan, lidded_box
+from hand_plans import DOWN, box, hand_plan, lidded_box, moves
 from robot_kits import two_pegs
 
 from zap import Cancelled, InputError, Options, check_plan, pipeline, read_plan
@@ -71,6 +71,15 @@ def test_a_collision_is_refused_with_the_checks_reason():
     assert set(plan.blocked.parts) == {"cube", "lid"}
     assert "independent check: step 2" in plan.blocked.reason
     assert plan.blocked.rejections[0].path == wrong.steps[1].path
+
+
+def test_a_collision_of_parts_that_overlap_as_drawn_becomes_an_assumption(tmp_path):
+    bar = box((0, 0, 0), (100, 20, 10)) + box((70, 9, 9), (72, 11, 11))
+    solids = {"bar": bar, "block": box((20, 5, 9.5), (30, 15, 20))}
+    steps, overlaps = [("block", moves((150, 0, 0)))], [("bar", "block", 0.5)]
+    plan = confirmed(hand_plan(solids, steps, overlaps=overlaps), Deadline())
+    assert (plan.status, [each.kind for each in plan.assumptions]) == ("conditional", ["clash"])
+    assert passes_from_its_folder(plan, tmp_path)
 
 
 def test_an_unchecked_plan_is_not_given_out():

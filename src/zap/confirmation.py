@@ -1,10 +1,15 @@
 """Gives a complete plan to the independent check, and lets out only what has passed it."""
 
+import math
 import tempfile
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
+
+from zap.arrays import norm
+from zap.assembly.assumption import Assumption
 from zap.assembly.folder import read_plan, write_plan
 from zap.assembly.model import Assembly
 from zap.assembly.operations import organised
@@ -27,6 +32,8 @@ if TYPE_CHECKING:
 
 _REPAIRS = 4  # rounds: holding one part may show that the next falls
 _MENDABLE = ("gravity", "interference", "connections", "structure")  # the last: too many holds
+_FOUND = "The independent check found that"
+_FIRST_RADIUS = 0.003  # metres
 _LATE = "The time limit passed before the plan that was found had been checked."
 _CHECKS: dict[str, Check] = {
     "connection": "connection",
@@ -60,7 +67,7 @@ def _confirmed(plan: Plan, deadline: Deadline, cell: Cell | None) -> Plan:
         result = check_plan(replace(claimed, assembly=stored), deadline)
         if result.ok:
             break
-        if fatal := [fault for fault in result.faults if fault.claim not in _MENDABLE]:
+        if fatal := [fault for fault in result.faults if not _is_mendable(plan, fault)]:
             plan = _refused(plan, fatal[0])
         elif repairs < _REPAIRS and (repaired := _repaired(plan, result)) != plan:
             plan, repairs = organised(repaired), repairs + 1
@@ -69,6 +76,12 @@ def _confirmed(plan: Plan, deadline: Deadline, cell: Cell | None) -> Plan:
         else:
             plan = _refused(plan, result.faults[0])
     return claimed
+
+
+def _is_mendable(plan: Plan, fault: "Fault") -> bool:
+    """Where two parts overlap as drawn, both methods sample, and the check may find more."""
+    overlapping = any({*each.parts} == {*fault.parts} for each in plan.interferences)
+    return fault.claim in _MENDABLE or bool(fault.claim == "path" and overlapping and fault.point)
 
 
 def _as_stored(plan: Plan) -> Assembly:
@@ -88,7 +101,12 @@ def _claimed(plan: Plan, cell: Cell | None) -> Plan:
 
 def _repaired(plan: Plan, result: "Result") -> Plan:
     """The plan says what the check has found. Its order and its paths stay."""
-    repairs = {"gravity": _supported, "interference": _remeasured, "connections": _reconnected}
+    repairs = {
+        "gravity": _supported,
+        "interference": _remeasured,
+        "connections": _reconnected,
+        "path": _clashing,
+    }
     for fault in result.faults:
         plan = repairs[fault.claim](plan, fault) if fault.claim in repairs else plan
     return plan
@@ -122,6 +140,31 @@ def _reconnected(plan: Plan, fault: "Fault") -> Plan:
     if all(each.holds for each in disputed):
         listed.append(Connection((first, second), "contact", holds=False))
     return replace(plan, connections=tuple(listed))
+
+
+def _clashing(plan: Plan, fault: "Fault") -> Plan:
+    """The collision becomes an assumption for the user to judge. A second one there widens it."""
+    assert fault.point
+    sizes = {
+        name: float(norm(np.ptp(plan.assembly.part(name).placed.vertices, axis=0)))
+        for name in fault.parts
+    }
+    guest, host = sorted(sizes, key=sizes.__getitem__)
+    earlier = [
+        each
+        for each in plan.assumptions
+        if each.parts == (host, guest) and each.reason.startswith(_FOUND)
+    ]
+    point, radius = fault.point, min(_FIRST_RADIUS, sizes[guest] / 2)
+    for each in earlier:
+        assert each.point and each.radius
+        point, radius = each.point, max(math.dist(each.point, point) + radius, 1.5 * each.radius)
+    reason, depth = f"{_FOUND} {fault.reason}.", fault.depth or plan.tolerance
+    clash = Assumption(
+        "clash", (host, guest), reason, point=point, radius=min(radius, sizes[host]), depth=depth
+    )
+    others = (each for each in plan.assumptions if each not in earlier)
+    return replace(plan, status="conditional", assumptions=(*others, clash))
 
 
 def _lowered(plan: Plan, fault: "Fault") -> Plan:

@@ -99,13 +99,18 @@ def run(
     problem = Problem(assembly, options, cell, search_by, provisional)
     listener.on_problem(problem)
 
-    def checked(plan: Plan) -> Plan:
-        plan = inferred.assuming(plan) if inferred else plan
+    def accepted(plan: Plan) -> Plan:
         plan = accepting(plan, plan.assumptions if options.accept else ())
-        plan = with_saved(plan, reading.accepted, reading.kit.assembly if inferred else assembly)
+        return with_saved(plan, reading.accepted, reading.kit.assembly if inferred else assembly)
+
+    def checked(plan: Plan) -> Plan:
+        plan = accepted(inferred.assuming(plan) if inferred else plan)
         if plan.complete:
             listener.on_phase(Phase.CHECKING)
-        return confirmed(plan, deadline, cell)
+        answer = confirmed(plan, deadline, cell)
+        if answer.assumptions == plan.assumptions:
+            return answer
+        return replace(accepted(answer), notes=answer.notes)  # the check has added one
 
     if inferred and inferred.refusal:
         plan, manual = inferred.refusal, None
