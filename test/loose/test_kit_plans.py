@@ -1,6 +1,7 @@
 """`zap plan --loose`, from files to the plan folder."""
 
 import json
+import re
 
 import numpy as np
 import pytest
@@ -42,7 +43,8 @@ def test_the_user_sees_the_choices_and_accepts_one(tmp_path, capsys):
     kit, out = write_kit(tmp_path / "kit", pegboard([20, 65])), tmp_path / "plan"
     assert main(["plan", str(kit), "--loose", "--out", str(out)]) == 0
     assert "ambiguous" in capsys.readouterr().out
-    assert (out / "report.html").read_text().count('<img alt="Choice') == 2
+    pictured = r'<img [^>]*src="data:image/png[^>]*><b>Choice (\d)'
+    assert re.findall(pictured, (out / "report.html").read_text()) == ["1", "2"]
     first = zap.read_plan(out)
     assert main(["plan", str(kit), "--loose", "--choice", "2", "--out", str(out)]) == 0
     second = zap.read_plan(out)
