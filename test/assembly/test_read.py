@@ -146,7 +146,7 @@ def test_gltf_nesting_instances_primitives_and_mirrors(tmp_path):
     assert b.placed.vertices.mean(axis=0) == pytest.approx([10, 0, 11])
     assert mirrored.placed.vertices.mean(axis=0) == pytest.approx([0, 0, -2])
     assert [volume(a), volume(mirrored)] == pytest.approx([1000, 2000])
-    assert settings(tmp_path, "groups: [pair]").names == ("pair", "mirrored")
+    assert settings(tmp_path, "{units: m, groups: [pair]}").names == ("pair", "mirrored")
     assert settings(tmp_path, "joints: [block]").joints == (("block~1", "block~2"),)
 
 
