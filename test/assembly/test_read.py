@@ -147,7 +147,7 @@ def test_gltf_nesting_instances_primitives_and_mirrors(tmp_path):
     assert mirrored.placed.vertices.mean(axis=0) == pytest.approx([0, 0, -2])
     assert [volume(a), volume(mirrored)] == pytest.approx([1000, 2000])
     assert settings(tmp_path, "{units: m, groups: [pair]}").names == ("pair", "mirrored")
-    assert settings(tmp_path, "joints: [block]").joints == (("block~1", "block~2"),)
+    assert settings(tmp_path, "{units: m, joints: [block]}").joints == (("block~1", "block~2"),)
 
 
 def test_3mf_units_and_colours(tmp_path):

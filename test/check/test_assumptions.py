@@ -159,6 +159,6 @@ def test_a_sound_conditional_plan_passes_and_its_assumptions_are_printed(tmp_pat
     write_plan(RIGHT["flex"](), tmp_path)
     assert main(["check", str(tmp_path)]) == 0
     assert capsys.readouterr().out.splitlines() == [
-        "Assumption 1 (flex, not accepted): Taken for granted.",
+        "Assumption 1 (flex, not accepted): ring and shaft: Taken for granted.",
         "The plan holds if its assumptions do: 2 parts, sequenced.",
     ]
