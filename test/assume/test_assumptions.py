@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 from kits import bolted, captive, doubled, floating, undrilled
 from manifold3d import CrossSection, Manifold
-from shapes import assemble, box, order, rod, solve
+from shapes import assemble, box, liaisons, order, rod, solve
 
 from zap.assembly.assumption import Assumption
+from zap.assume.collisions import within_its_part
 from zap.errors import InputError
 
 poses = pytest.mark.parametrize(("seed", "scale"), [(0, 1), (3, 1.7)])
@@ -93,6 +94,14 @@ def test_a_seal_drawn_unsqueezed_is_soft_by_its_name_or_by_a_models_word():
 )
 def test_a_planted_flaw_is_named(flaw, expected):
     assert assumed(solve(assemble(flaw(bolted(1)), 2, 1)))[0] == expected
+
+
+def test_no_place_is_larger_than_its_part():
+    solids = liaisons(assemble(bolted(1))).solids
+    wide = Assumption("flex", ("pin0", "base"), "", point=(0.0, 0.0, 0.0), radius=0.5, depth=1e-3)
+    place = within_its_part(solids, wide)
+    reach = np.linalg.norm(solids.assembly.part("pin0").placed.vertices - place.point, axis=1).max()
+    assert reach <= place.radius < 1.3 * reach
 
 
 def test_one_of_two_alternatives_is_left_out():

@@ -239,6 +239,17 @@ def one_per_pair(assumptions: tuple[Assumption, ...]) -> tuple[Assumption, ...]:
     return tuple(kept)
 
 
+def within_its_part(solids: Solids, each: Assumption) -> Assumption:
+    """No place is larger than the ball round all of the part whose material it covers."""
+    if each.kind not in ("flex", "clash") or not each.radius:
+        return each
+    own = solids[solids.index[each.parts[0]]]
+    radius = own.diagonal / 2 + solids.tolerance
+    if each.radius <= radius:
+        return each
+    return replace(each, point=as_vector(own.box.corners.mean(axis=0)), radius=radius)
+
+
 def _same_place(a: Assumption, b: Assumption) -> bool:
     if not (a.point and b.point and a.radius and b.radius and a.kind == b.kind != "gap"):
         return False

@@ -94,7 +94,8 @@ class Passage(NamedTuple):
 
     def sunk(self, probes: Probes) -> Floats:
         depths = np.minimum(0.9 * self.other.tolerance, probes.walls / 2)
-        return probes.points + depths[:, None] * probes.inward
+        sunk: Floats = probes.points + depths[:, None] * probes.inward
+        return sunk
 
     def too_deep(self, probes: Probes, depths: Floats, measure: bool = True) -> Iterator[Ints]:
         """Batches of the probes that get deeper than their `depths`."""

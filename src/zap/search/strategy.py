@@ -16,6 +16,7 @@ _ANY = Policy((Tier(0, False), Tier(None, False), Tier(None, True)), dead_ends=1
 _EXHAUSTIVE = Policy((Tier(None, False), Tier(None, True)), dead_ends=None)
 _GREEDY = replace(_TURNED, dead_ends=0, look_ahead=False)
 
+_MOST_DRAFTED = 40  # pieces, in a kit with no fasteners
 _ROUNDS = 2  # once the simulation has overruled the statics, it is part of every verdict
 _EFFORT = 200  # per stage, as `Ida.spent` counts it, and a little more for each piece
 
@@ -49,7 +50,9 @@ def _step_by_step(ida: Ida, drafted: bool) -> None:
     depths = _stage(ida, ida.task.stances, _UNAIDED)
     furthest = sorted(ida.task.stances, key=lambda stance: -depths.get(stance, 0))
     _stage(ida, [s for s in furthest if depths.get(s)], replace(_UNAIDED, dead_ends=30))
-    if not drafted and not (ida.best and ida.best.cost == Cost()):
+    # With no fasteners a large work is one island for the statics, which a draft asks too often.
+    small = len(ida.task.pieces) <= _MOST_DRAFTED
+    if small and not drafted and not (ida.best and ida.best.cost == Cost()):
         ida.draft()
     _until_found(ida, furthest, _ANY)  # a first plan, in case the time limit comes
     _stage(ida, furthest, _TURNED, effort=2)

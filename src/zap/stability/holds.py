@@ -157,7 +157,11 @@ class Stability:
 
     def _find_enough(self, island: Load) -> int:
         """Those that can never rest, or else the lowest that falls, and so on."""
+        if (island.work & ~island.fixed).bit_count() > _LARGE:  # too many to choose among
+            held = 0
+            while loose := self.unsupported(island.holding(held)):
+                held |= loose
+            return held
         loose = self.unsupported(island)
-        crowd = loose if loose.bit_count() > _SUSPECTS else 0  # too many to choose among
-        held = self._stranded(island) or crowd or 1 << self._suspects(island, loose)[0]
+        held = self._stranded(island) or 1 << self._suspects(island, loose)[0]
         return held | (self._static_holds(island.holding(held), None) or 0)

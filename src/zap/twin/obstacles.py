@@ -7,7 +7,7 @@ from zap.assembly.assumption import Assumption
 from zap.assembly.model import Assembly
 from zap.assembly.plan import Blocked
 from zap.assume.bought import bearings, bought_subassemblies
-from zap.assume.collisions import excuse_overlap, one_per_pair
+from zap.assume.collisions import excuse_overlap, one_per_pair, within_its_part
 from zap.assume.gaps import bridged, islands_of
 from zap.assume.interlocks import free_interlocks
 from zap.assume.surplus import surplus
@@ -50,5 +50,6 @@ def clear_obstacles(assembly: Assembly, tolerance: float | None, deadline: Deadl
     for island in islands_of(graph):
         if stuck := free_interlocks(blocking, island):
             return Cleared(blocking, Explainer(blocking, Paths(blocking)).interlocked(stuck))
-    blocking.graph = replace(blocking.graph, assumptions=one_per_pair(blocking.graph.assumptions))
+    placed = (within_its_part(solids, each) for each in one_per_pair(blocking.graph.assumptions))
+    blocking.graph = replace(blocking.graph, assumptions=tuple(placed))
     return Cleared(blocking)
