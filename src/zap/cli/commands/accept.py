@@ -28,6 +28,6 @@ def run(args: argparse.Namespace) -> int:
         print(result.lines, end="")
     if waiting := [str(group.number) for group in alike(result.plan) if not group.accepted]:
         print(f"{args.folder} is still conditional on {listing(waiting, len(waiting))}.")
-    else:
+    elif count:  # otherwise it is only the folder's own claim, which may be an older release's
         print(f"{args.folder} is planned: {result.plan.level}.")
     return 0
